@@ -1,0 +1,117 @@
+"""What is computed from the inputs. Every row lives on the record clock."""
+
+from datetime import datetime
+from typing import Self, TypeVar
+
+from django.db import models
+from django.db.models import Q
+
+from kb.models.bases import Base
+from kb.models.guards import closes_once
+from kb.models.statements import Alias, Statement
+from kb.periods import Period
+
+Row = TypeVar("Row", bound="Recorded", covariant=True)
+
+
+class RecordClock(models.QuerySet[Row]):
+    def as_of(self, moment: datetime) -> Self:
+        """What the base believed at that instant."""
+        return self.filter(Q(recorded_to=None) | Q(recorded_to__gt=moment), recorded_from__lte=moment)
+
+    def current(self) -> Self:
+        return self.filter(recorded_to=None)
+
+
+class BothClocks(RecordClock["Fact"]):
+    def at(self, days: Period | None) -> Self:
+        """What held in the world on any of those days; all of history for None."""
+        if days is None:
+            return self
+        return self.filter(Q(holds_to=None) | Q(holds_to__gte=days.first), holds_from__lte=days.last)
+
+
+class Recorded(models.Model):
+    """Both stamps are the `at` of an action, which is how a change is traced to its cause."""
+
+    recorded_from = models.DateTimeField()
+    recorded_to = models.DateTimeField(null=True)
+
+    class Meta:
+        abstract = True
+
+
+class Identity(Recorded):
+    """An alias, under one of its names, belongs to an entity. It is open while a mention counts."""
+
+    base = models.ForeignKey(Base, models.PROTECT, related_name="+", db_index=False)
+    alias = models.ForeignKey(Alias, models.PROTECT, related_name="+")
+    entity = models.ForeignKey(Alias, models.PROTECT, related_name="+")
+    class_key = models.CharField(max_length=100)
+    name = models.TextField()
+    folded = models.TextField()
+    # False for another name that a document gave it.
+    own_name = models.BooleanField()
+
+    objects = RecordClock["Identity"].as_manager()
+
+    class Meta:
+        indexes = [models.Index(fields=["base", "folded"], name="identity_name")]
+        triggers = closes_once()
+
+
+class Fact(Recorded):
+    base = models.ForeignKey(Base, models.PROTECT, related_name="+", db_index=False)
+    subject = models.ForeignKey(Alias, models.PROTECT, related_name="+", db_index=False)
+    property = models.CharField(max_length=100)
+    object = models.ForeignKey(Alias, models.PROTECT, null=True, related_name="+", db_index=False)
+    value = models.TextField(blank=True)
+    unit = models.TextField(blank=True)
+    valid_from = models.CharField(max_length=10, blank=True)
+    valid_to = models.CharField(max_length=10, blank=True)
+    holds_from = models.DateField(null=True)
+    holds_to = models.DateField(null=True)
+    confidence = models.FloatField()
+    temporary = models.BooleanField(default=False)
+    disputed = models.BooleanField(default=False)
+    stale = models.BooleanField(default=False)
+    derived = models.BooleanField(default=False)
+    # What a person should look at: "domain", "range" or "no_date", separated by spaces.
+    flags = models.CharField(max_length=40, blank=True)
+
+    objects = BothClocks.as_manager()
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["subject", "property", "object"], name="fact_subject"),
+            models.Index(fields=["object", "property"], name="fact_object"),
+            models.Index(fields=["base", "id"], name="fact_list"),
+            models.Index(fields=["base", "property", "id"], name="fact_property"),
+        ]
+        triggers = closes_once()
+
+
+class Evidence(Recorded):
+    """It is read through its fact, so closing a fact leaves these rows open."""
+
+    fact = models.ForeignKey(Fact, models.PROTECT, related_name="+", db_index=False)
+    statement = models.ForeignKey(Statement, models.PROTECT, related_name="+")
+
+    objects = RecordClock["Evidence"].as_manager()
+
+    class Meta:
+        indexes = [models.Index(fields=["fact", "statement"], name="evidence_fact")]
+        triggers = closes_once()
+
+
+class Conflict(Recorded):
+    base = models.ForeignKey(Base, models.PROTECT, related_name="+", db_index=False)
+    reason = models.CharField(max_length=20)
+    old = models.ForeignKey(Fact, models.PROTECT, related_name="+")
+    new = models.ForeignKey(Fact, models.PROTECT, related_name="+", db_index=False)
+
+    objects = RecordClock["Conflict"].as_manager()
+
+    class Meta:
+        indexes = [models.Index(fields=["base", "id"], name="conflict_list")]
+        triggers = closes_once()

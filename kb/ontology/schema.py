@@ -1,0 +1,78 @@
+"""Classes and properties as they are declared, and the hierarchy they form."""
+
+from collections.abc import Iterable
+from functools import cached_property
+from graphlib import TopologicalSorter
+from typing import Literal, Self
+
+from pydantic import model_validator
+
+from kb.inputs import Input, Key, Name, Prose
+
+Datatype = Literal["text", "number", "date", "boolean"]
+Temporal = Literal["state", "event", "timeless"]
+
+
+class Term(Input):
+    key: Key
+    label: Name | None = None
+    description: Prose = ""
+
+    @property
+    def title(self) -> str:
+        return self.label or self.key.replace("_", " ")
+
+
+class Class(Term):
+    parents: tuple[Key, ...] = ()
+
+
+class Property(Term):
+    """It links to an entity unless it has a `datatype`. An empty domain or range admits every class."""
+
+    domain: tuple[Key, ...] = ()
+    range: tuple[Key, ...] = ()
+    datatype: Datatype | None = None
+    unit: Name | None = None
+    temporal: Temporal = "state"
+    functional: bool = False
+    inverse_functional: bool = False
+    transitive: bool = False
+    symmetric: bool = False
+    inverse_of: Key | None = None
+
+    @model_validator(mode="after")
+    def _one_kind_of_target(self) -> Self:
+        if self.datatype:
+            for axiom in ("range", "inverse_functional", "transitive", "symmetric", "inverse_of"):
+                if getattr(self, axiom):
+                    raise ValueError(f"{self.key} has a datatype, so it cannot have {axiom}")
+        return self
+
+
+class Ontology:
+    """A base's classes and properties at one moment."""
+
+    def __init__(self, classes: Iterable[Class] = (), properties: Iterable[Property] = ()) -> None:
+        self.classes = {declared.key: declared for declared in classes}
+        self.properties = {declared.key: declared for declared in properties}
+
+    @cached_property
+    def _lineages(self) -> dict[str, frozenset[str]]:
+        parents = {key: declared.parents for key, declared in self.classes.items()}
+        lineages: dict[str, frozenset[str]] = {}
+        for key in TopologicalSorter(parents).static_order():
+            lineages[key] = frozenset({key}).union(*(lineages[parent] for parent in parents.get(key, ())))
+        return lineages
+
+    def lineage(self, class_key: str) -> frozenset[str]:
+        """The class and all its ancestors."""
+        return self._lineages.get(class_key) or frozenset({class_key})
+
+    def related(self, one: str, other: str) -> bool:
+        """Whether they are the same class, or a class and its ancestor."""
+        return one in self.lineage(other) or other in self.lineage(one)
+
+    def fits(self, class_key: str, allowed: tuple[str, ...]) -> bool:
+        """Whether the class is inside a domain or range."""
+        return not allowed or not self.lineage(class_key).isdisjoint(allowed)
