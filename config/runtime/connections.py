@@ -1,0 +1,73 @@
+"""How to reach the database and the broker: the embedded ones, or those that the environment names."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+import psycopg
+from psycopg.conninfo import conninfo_to_dict
+
+from config.runtime.errors import CannotStart
+from config.runtime.places import socket_folder
+from config.runtime.servers import DATABASE_PORT, DATABASE_USER, valkey_socket
+
+CONNECT_SECONDS = 5
+
+
+def database_settings(home: Path) -> dict[str, Any]:
+    given: dict[str, Any] = {
+        "dbname": "postgres",
+        "user": DATABASE_USER,
+        "host": str(socket_folder(home)),
+        "port": DATABASE_PORT,
+    }
+    if url := os.environ.get("DATABASE_URL"):
+        given = _parse_database_url(url)
+    return {
+        "ENGINE": "django.db.backends.postgresql",
+        "NAME": given.pop("dbname"),
+        **{key.upper(): given.pop(key, "") for key in ("user", "password", "host", "port")},
+        # The pool then replaces the connections that a restart of the server broke.
+        "CONN_HEALTH_CHECKS": True,
+        "OPTIONS": {"connect_timeout": CONNECT_SECONDS, **given, "pool": {"min_size": 1, "max_size": 20}},
+    }
+
+
+def broker_url(home: Path) -> str:
+    return os.environ.get("REDIS_URL") or f"redis+socket://{valkey_socket(home)}"
+
+
+def check_external_servers() -> None:
+    """The pool and Celery would retry in silence, so ask each server once, directly."""
+    if url := os.environ.get("DATABASE_URL"):
+        try:
+            psycopg.connect(url, connect_timeout=CONNECT_SECONDS).close()
+        except psycopg.Error as error:
+            raise CannotStart(f"Cannot reach the database that DATABASE_URL names: {error}") from None
+    if url := os.environ.get("REDIS_URL"):
+        _check_broker(url)
+
+
+def _check_broker(url: str) -> None:
+    import kombu
+
+    if not url.startswith(("redis://", "rediss://", "redis+socket://")):
+        raise CannotStart("REDIS_URL must look like redis://HOST:6379/0 (or rediss://, or redis+socket:///PATH).")
+    timeouts = {"socket_connect_timeout": CONNECT_SECONDS, "socket_timeout": CONNECT_SECONDS}
+    try:
+        with kombu.Connection(url, transport_options=timeouts) as connection:
+            connection.connect()
+    except Exception as error:  # A bad address, a refusal and a wrong password share no base class.
+        raise CannotStart(f"Cannot reach the server that REDIS_URL names: {error}") from None
+
+
+def _parse_database_url(url: str) -> dict[str, Any]:
+    # libpq's own complaint may quote the password.
+    problem = CannotStart("DATABASE_URL must look like postgresql://USER:PASSWORD@HOST:5432/DATABASE.")
+    try:
+        given = conninfo_to_dict(url)
+    except psycopg.ProgrammingError:
+        raise problem from None
+    if not given.get("dbname"):
+        raise problem
+    return given

@@ -1,0 +1,43 @@
+"""Brings a database, new or old, to the state that the code expects."""
+
+import secrets
+import sys
+
+from django.contrib.auth.models import User
+from django.core.management import call_command
+from django.db import connection
+from django.db.migrations.executor import MigrationExecutor
+
+ADMIN = "admin"
+# The two-number form has a key space of its own, apart from the single numbers that name rows.
+_SET_UP_LOCK = [0x464C4447, 1]
+
+
+def set_up() -> None:
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT pg_advisory_lock(%s, %s)", _SET_UP_LOCK)
+        try:
+            _migrate()
+            if not User.objects.filter(is_superuser=True).exists() and not User.objects.filter(username=ADMIN).exists():
+                # No password yet: `serve` makes one when it can show it.
+                User.objects.create_superuser(ADMIN)
+        finally:
+            cursor.execute("SELECT pg_advisory_unlock(%s, %s)", _SET_UP_LOCK)
+
+
+def first_password() -> str | None:
+    """Gives `admin` a random password, unless it has one."""
+    admin = User.objects.filter(username=ADMIN, is_active=True, last_login=None).first()
+    if admin is None or admin.has_usable_password():
+        return None
+    password = secrets.token_urlsafe(15)
+    admin.set_password(password)
+    admin.save(update_fields=["password"])
+    return password
+
+
+def _migrate() -> None:
+    executor = MigrationExecutor(connection)
+    if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+        print("Setting up the database.", file=sys.stderr)
+        call_command("migrate", interactive=False, verbosity=0)

@@ -1,0 +1,9 @@
+from django.urls import include, path
+
+from config.health import healthz
+
+urlpatterns = [
+    path("healthz", healthz, name="healthz"),
+    path("", include("kb.api.urls")),
+    path("", include("kb.admin.urls")),
+]
