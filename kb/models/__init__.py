@@ -2,20 +2,24 @@ from kb.models.bases import Base, Member, Role, Token
 from kb.models.documents import Document, Version
 from kb.models.facts import Conflict, Evidence, Fact, Identity
 from kb.models.log import Action, Definition
-from kb.models.reading import Reading
+from kb.models.reading import ChunkResult, Drop, Reading
 from kb.models.statements import Alias, OtherName, Statement
+from kb.models.usage import ModelCall
 
 __all__ = [
     "Action",
     "Alias",
     "Base",
+    "ChunkResult",
     "Conflict",
     "Definition",
     "Document",
+    "Drop",
     "Evidence",
     "Fact",
     "Identity",
     "Member",
+    "ModelCall",
     "OtherName",
     "Reading",
     "Role",

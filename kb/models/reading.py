@@ -1,4 +1,5 @@
 from django.db import models
+from django.db.models.functions import Now
 
 from kb.models.bases import Base
 from kb.models.documents import Version
@@ -17,3 +18,39 @@ class Reading(models.Model):
     version = models.OneToOneField(Version, models.PROTECT, related_name="reading")
     state = models.CharField(max_length=10, choices=State, default=State.QUEUED)
     error = models.TextField(blank=True)
+    chunks_done = models.PositiveIntegerField(default=0)
+    chunks_total = models.PositiveIntegerField(default=0)
+    # What it is doing or waiting for, when that is not plain reading.
+    note = models.TextField(blank=True)
+    # When it may next be taken: for a reading under way, the end of its lease.
+    due_at = models.DateTimeField(db_default=Now())
+    lease = models.UUIDField(null=True)
+    # How often it was taken since a chunk was last read.
+    attempts = models.PositiveSmallIntegerField(default=0)
+
+    class Meta:
+        indexes = [
+            models.Index(
+                fields=["base", "due_at"], condition=models.Q(state__in=["queued", "reading"]), name="open_readings"
+            )
+        ]
+
+
+class ChunkResult(models.Model):
+    """What one chunk gave, kept so that no retry or later version pays for it again."""
+
+    reading = models.ForeignKey(Reading, models.CASCADE, related_name="chunk_results", db_index=False)
+    digest = models.CharField(max_length=64)
+    result = models.JSONField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["reading", "digest"], name="one_result_per_chunk")]
+
+
+class Drop(models.Model):
+    """Something that the model proposed and the checks refused."""
+
+    reading = models.ForeignKey(Reading, models.CASCADE, related_name="drops")
+    reason = models.CharField(max_length=30)
+    detail = models.TextField(blank=True)
+    quote = models.TextField(blank=True)

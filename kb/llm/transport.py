@@ -1,0 +1,126 @@
+"""Sends one request through the `openai` client, and words whatever goes wrong."""
+
+import ipaddress
+import re
+import time
+from functools import lru_cache
+from typing import Any
+from urllib.parse import urlsplit
+
+import httpx2
+import openai
+from django.utils.http import parse_http_date
+
+from kb.llm.config import Endpoint
+from kb.llm.errors import BadReply, ModelError, TimedOut, Unavailable
+
+_CONNECT_SECONDS = 10
+_LONGEST_WAIT = 86_400
+_LONGEST_CAUSE = 300
+_TOO_LONG = re.compile(r"context[ _](length|size|window)|too long|too large", re.IGNORECASE)
+
+
+class Rejected(ModelError):
+    """The endpoint refused the request's form. `cause` has its words, which may name a field."""
+
+    def __init__(self, endpoint: Endpoint, cause: str) -> None:
+        super().__init__(
+            f"{endpoint} refused the request: {cause} "
+            "Check FACTLEDGER_MODEL, or set or remove the field at fault in FACTLEDGER_MODEL_OPTIONS."
+        )
+        self.cause = cause
+
+
+def send(endpoint: Endpoint, body: dict[str, Any], timeout: float) -> dict[str, Any]:
+    """Errors are raised with no chained cause, since the library's own may repeat the key."""
+    client = _client(endpoint)
+    limits = openai.Timeout(timeout, connect=min(timeout, _CONNECT_SECONDS))
+    try:
+        response = client.post(
+            "/chat/completions",
+            body=body,
+            cast_to=httpx2.Response,
+            options={"timeout": limits, "headers": _headers(client, endpoint)},
+        )
+        completion = response.json()
+    except openai.APIStatusError as error:
+        raise _refusal(endpoint, error) from None
+    except openai.APIConnectionError as error:
+        if isinstance(error.__cause__, httpx2.ReadTimeout):
+            raise TimedOut(f"{endpoint} did not answer in {timeout:g} s (FACTLEDGER_MODEL_TIMEOUT).") from None
+        cause = _cause(endpoint, str(error.__cause__ or error))
+        raise Unavailable(f"{endpoint} could not be reached, or stopped in mid-reply: {cause}") from None
+    except ValueError:
+        completion = None
+    if not isinstance(completion, dict):
+        raise BadReply("the answer was not a chat completion; check OPENAI_BASE_URL")
+    if completion.get("error") and not completion.get("choices"):
+        raise Unavailable(f"{endpoint} reported an error: {_cause(endpoint, completion['error'])}")
+    return completion
+
+
+@lru_cache(maxsize=4)
+def _client(endpoint: Endpoint) -> openai.OpenAI:
+    return openai.OpenAI(
+        base_url=endpoint.url,
+        api_key=endpoint.key or "none",
+        # The caller retries, so that every request is in the account.
+        max_retries=0,
+        # A proxy must not see loopback traffic, and a redirect must not take text to a host that nobody named.
+        http_client=openai.DefaultHttpxClient(trust_env=not _is_loopback(endpoint.url), follow_redirects=False),
+    )
+
+
+def _headers(client: openai.OpenAI, endpoint: Endpoint) -> dict[str, Any]:
+    """The library adds headers from OPENAI_* variables. None of those is meant for the local model."""
+    if not endpoint.is_local:
+        return {}
+    json_type = "application/json"
+    ours = {"Authorization": f"Bearer {endpoint.key}", "Accept": json_type, "Content-Type": json_type}
+    return {name: openai.omit for name in client.default_headers if name.title() not in ours} | ours
+
+
+def _is_loopback(url: str) -> bool:
+    host = urlsplit(url).hostname or ""
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"
+
+
+def _refusal(endpoint: Endpoint, error: openai.APIStatusError) -> ModelError:
+    status, cause = error.status_code, _cause(endpoint, error.body)
+    if status == 401:
+        # Its own words are left out: endpoints quote part of the key back.
+        return ModelError(f"{endpoint} says that the key is wrong or missing (401). Check OPENAI_API_KEY.")
+    if status == 403:
+        return ModelError(f"{endpoint} says that OPENAI_API_KEY may not use {endpoint.model} (403): {cause}")
+    if status == 402 or error.code == "insufficient_quota":
+        return ModelError(f"{endpoint} says that the account is out of credit ({status}): {cause}")
+    if status in (408, 409, 429) or status >= 500:
+        return Unavailable(f"{endpoint} is busy or failing ({status}): {cause}", _retry_after(error.response))
+    if status == 413 or (_TOO_LONG.search(cause) and "tokens is too large" not in cause):
+        return ModelError(f"{endpoint} says that the request is too long for {endpoint.model}: {cause}")
+    if error.code == "content_filter":
+        return BadReply("the endpoint's content filter refused the text")
+    if status in (400, 422):
+        return Rejected(endpoint, f"{error.param}: {cause}" if error.param and error.param not in cause else cause)
+    return ModelError(f"{endpoint} answered {status}: {cause} Check OPENAI_BASE_URL and FACTLEDGER_MODEL.")
+
+
+def _retry_after(response: httpx2.Response) -> float:
+    text = response.headers.get("retry-after", "")
+    try:
+        seconds = float(text) if text[:1].isdigit() else parse_http_date(text) - time.time()
+    except ValueError:
+        return 0
+    return min(max(seconds, 0), _LONGEST_WAIT)
+
+
+def _cause(endpoint: Endpoint, said: object) -> str:
+    """The endpoint's own words: short, on one line, and with no secret in them."""
+    text = str(said.get("message") or said if isinstance(said, dict) else said or "no reason given")
+    for secret in filter(None, (endpoint.key, urlsplit(endpoint.url).password)):
+        text = text.replace(secret, "[key]")
+    words = "".join(char if char.isprintable() else " " for char in text[:_LONGEST_CAUSE]).split()
+    return " ".join(words).rstrip(".") + "."
