@@ -1,0 +1,44 @@
+"""Files to blocks. Each format is a module with `read(data)`, imported on first use to keep start-up quick."""
+
+from importlib import import_module
+from pathlib import PurePath
+
+from kb.documents.blocks import Block
+from kb.errors import Invalid, Refused
+
+_MODULES = {
+    ".pdf": "pdf",
+    ".docx": "docx",
+    ".xlsx": "xlsx",
+    ".csv": "csv",
+    ".tsv": "csv",
+    ".html": "html",
+    ".htm": "html",
+    ".eml": "eml",
+    ".md": "text",
+    ".markdown": "text",
+    ".txt": "text",
+    "": "text",
+}
+SUFFIXES = tuple(suffix for suffix in _MODULES if suffix)
+SHEET_SUFFIXES = (".xlsx", ".csv", ".tsv")
+
+
+def suffix_of(name: str) -> str:
+    return PurePath(name).suffix.lower()
+
+
+def read_blocks(name: str, data: bytes) -> list[Block]:
+    suffix = suffix_of(name)
+    if suffix not in _MODULES:
+        raise Invalid(f"Files of type {suffix[:20]} are not read. Save it as one of {', '.join(SUFFIXES)}.")
+    if not data:
+        raise Invalid("The file is empty.")
+    reader = import_module(f"{__name__}.{_MODULES[suffix]}")
+    try:
+        return list(reader.read(data))
+    except Refused:
+        raise
+    except Exception as error:
+        # Parsers fail on damaged files with errors of any type.
+        raise Invalid(f"The file is damaged, or is not a {suffix or 'text'} file ({str(error)[:200]}).") from error

@@ -1,0 +1,141 @@
+"""Tables as text: one row a line, each cell behind its header, so that a row can be read and quoted alone."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Literal, NamedTuple
+
+from kb.documents.decimals import decimal_mark, doubtful_mark, unmistakable
+from kb.documents.limits import MAX_CELLS, check_count
+
+TOP_ROWS = 30
+_DIGITS = re.compile(r"\d+")
+_YEAR = re.compile(r"(19|20)\d\d")
+_RULE = re.compile(r"[-=_:+ ]*")
+
+Heads = Literal["top", "side", ""]
+
+
+class Row(NamedTuple):
+    number: int
+    cells: list[str]
+
+
+@dataclass(frozen=True)
+class Table:
+    """`heads` is where the file's own markup puts the headers, if it says."""
+
+    rows: list[Row]
+    title: str = ""
+    heads: Heads = ""
+
+
+def table_of(grid: Iterable[Iterable[str]], title: str = "", heads: Heads = "") -> Table:
+    """Tidies the cells and leaves out empty rows and ruled lines. Rows keep the numbers they have in the file."""
+    rows = []
+    count = 0
+    for number, raw in enumerate(grid, 1):
+        cells = [" ".join(cell.split()) for cell in raw]
+        count += len(cells)
+        check_count(count, MAX_CELLS, "cells in a table")
+        while cells and not cells[-1]:
+            cells.pop()
+        if not all(map(_RULE.fullmatch, cells)):
+            rows.append(Row(number, cells))
+    _settle_decimals(rows)
+    return Table(rows, title, heads)
+
+
+def _settle_decimals(rows: list[Row]) -> None:
+    columns: dict[int, list[list[str]]] = {
+        index: [] for _, cells in rows for index, cell in enumerate(cells) if doubtful_mark(cell)
+    }
+    for _, cells in rows if columns else ():
+        for index in columns.keys() & range(len(cells)):
+            columns[index].append(cells)
+    for index, reaching in columns.items():
+        mark = decimal_mark(cells[index] for cells in reaching)
+        for cells in reaching:
+            cells[index] = unmistakable(cells[index], mark)
+
+
+def table_lines(table: Table) -> Iterator[str]:
+    if table.title:
+        yield table.title
+    rows = [row.cells for row in table.rows]
+    start = None if _is_form(rows, table.heads) else _header_index(rows, table.heads)
+    if start is None:
+        yield from map(plain_line, rows)
+        return
+    yield from map(plain_line, rows[:start])
+    header, *body = rows[start:]
+    repeated = header
+    if len(body) > 1 and _spans_columns(header) and not _looks_like_data(body[0], body[1]):
+        header = [above if above == below else f"{above} {below}".strip() for above, below in _pairs(header, body[0])]
+        body = body[1:]
+    for cells in body:
+        if _spans_row(cells):
+            yield cells[0]
+        elif cells != repeated:
+            yield headed_line(_pairs(header, cells))
+
+
+def headed_line(pairs: Iterable[tuple[str, str]]) -> str:
+    return "; ".join(f"{head.rstrip(':')}: {cell}" if head else cell for head, cell in pairs if cell)
+
+
+def plain_line(cells: list[str]) -> str:
+    """A row with no header above it: a title, a label and its value, or bare cells."""
+    filled = cells[:1] if _spans_row(cells) else [cell for cell in cells if cell]
+    if len(filled) == 2:
+        return headed_line([(filled[0], filled[1])])
+    return "; ".join(filled).replace(":; ", ": ")
+
+
+def _pairs(header: list[str], cells: list[str]) -> Iterator[tuple[str, str]]:
+    return ((header[index] if index < len(header) else "", cell) for index, cell in enumerate(cells))
+
+
+def _spans_row(cells: list[str]) -> bool:
+    return len(cells) > 1 and len(set(cells)) == 1
+
+
+def _spans_columns(header: list[str]) -> bool:
+    return any(left and left == right for left, right in pairwise(header))
+
+
+def _width(cells: list[str]) -> int:
+    return 1 if _spans_row(cells) else sum(map(bool, cells))
+
+
+def _is_form(rows: list[list[str]], heads: Heads) -> bool:
+    """Whether it is labels down the side with a value each, like the particulars of a lease."""
+    if heads == "top" or any(_width(cells) > 2 for cells in rows):
+        return False
+    pairs = [[cell for cell in cells if cell] for cells in rows if _width(cells) == 2]
+    # Values under one header are of one kind; those of a form are not.
+    kinds = {bool(_DIGITS.search(value)) for _, value in pairs[1:]}
+    return heads == "side" or len(kinds) > 1
+
+
+def _header_index(rows: list[list[str]], heads: Heads) -> int | None:
+    """The first row as wide as the table. Those above it are titles."""
+    widths = Counter(width for cells in rows[: 10 * TOP_ROWS] if (width := _width(cells)) > 1)
+    usual = max(widths, key=lambda width: (widths[width], width), default=2)
+    for index, cells in enumerate(rows[:-1][:TOP_ROWS]):
+        blank_corner = not cells[0]
+        if _width(cells) + blank_corner >= usual and not cells[0].endswith(":"):
+            return index if heads == "top" or not _looks_like_data(cells, rows[index + 1]) else None
+    return None
+
+
+def _looks_like_data(cells: list[str], below: list[str]) -> bool:
+    """A number or date above another of the same shape. Years do head columns."""
+    return any(
+        _DIGITS.search(cell)
+        and _DIGITS.sub("0", cell) == _DIGITS.sub("0", under)
+        and (not _YEAR.fullmatch(cell) or _YEAR.fullmatch(under))
+        for cell, under in zip(cells, below, strict=False)
+    )
