@@ -8,6 +8,7 @@ from typing import Final, Literal, NamedTuple
 
 UNKNOWN: Final = "unknown"
 DAY = timedelta(days=1)
+MICROSECOND = timedelta(microseconds=1)
 _SPELLING = re.compile(r"(\d{4})(?:-(\d\d)(?:-(\d\d))?)?", re.ASCII)
 
 
@@ -60,3 +61,7 @@ def optional_period(text: str | None) -> Period | None:
 
 def optional_end(text: str | None) -> End | None:
     return UNKNOWN if text == UNKNOWN else optional_period(text)
+
+
+def day_before(day: date) -> date:
+    return day - DAY if day > date.min else day

@@ -16,6 +16,12 @@ class Document(models.Model):
         indexes = [models.Index(fields=["base", "id"], name="document_list")]
         triggers = append_only("current_id")
 
+    @property
+    def version(self) -> "Version":
+        """`current`, which is empty only inside the write that creates the document."""
+        assert self.current
+        return self.current
+
 
 class Version(models.Model):
     document = models.ForeignKey(Document, models.PROTECT, related_name="versions")

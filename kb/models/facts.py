@@ -69,6 +69,8 @@ class Fact(Recorded):
     unit = models.TextField(blank=True)
     valid_from = models.CharField(max_length=10, blank=True)
     valid_to = models.CharField(max_length=10, blank=True)
+    # Its stated start or, without one, the date that stands in for it.
+    opening = models.CharField(max_length=10, blank=True)
     holds_from = models.DateField(null=True)
     holds_to = models.DateField(null=True)
     confidence = models.FloatField()
@@ -76,7 +78,7 @@ class Fact(Recorded):
     disputed = models.BooleanField(default=False)
     stale = models.BooleanField(default=False)
     derived = models.BooleanField(default=False)
-    # What a person should look at: "domain", "range" or "no_date", separated by spaces.
+    # What a person should look at: "domain", "range", "no_date" or "no_number", separated by spaces.
     flags = models.CharField(max_length=40, blank=True)
 
     objects = BothClocks.as_manager()
@@ -87,6 +89,8 @@ class Fact(Recorded):
             models.Index(fields=["object", "property"], name="fact_object"),
             models.Index(fields=["base", "id"], name="fact_list"),
             models.Index(fields=["base", "property", "id"], name="fact_property"),
+            models.Index(fields=["base", "recorded_from"], name="fact_opened"),
+            models.Index(fields=["base", "recorded_to"], condition=Q(recorded_to__isnull=False), name="fact_closed"),
         ]
         triggers = closes_once()
 
@@ -96,6 +100,8 @@ class Evidence(Recorded):
 
     fact = models.ForeignKey(Fact, models.PROTECT, related_name="+", db_index=False)
     statement = models.ForeignKey(Statement, models.PROTECT, related_name="+")
+    # Its document's date, kept here because a person can correct that and the past must not change.
+    dated = models.CharField(max_length=10, blank=True)
 
     objects = RecordClock["Evidence"].as_manager()
 

@@ -18,6 +18,8 @@ class Action(models.Model):
     summary = models.TextField()
     why = models.TextField(blank=True)
     arguments = models.JSONField(default=dict)
+    # What it names, in columns of their own so that a recomputation can find it.
+    document = models.ForeignKey("Document", models.PROTECT, null=True, related_name="actions")
     claims = ArrayField(models.BigIntegerField(), null=True)
     aliases = ArrayField(models.BigIntegerField(), null=True)
     reverts = models.ForeignKey("self", models.PROTECT, null=True, related_name="reverted_by")

@@ -41,6 +41,11 @@ class Property(Term):
     symmetric: bool = False
     inverse_of: Key | None = None
 
+    @property
+    def other_properties(self) -> tuple[str, ...]:
+        """Those that its axioms name."""
+        return (self.inverse_of,) if self.inverse_of else ()
+
     @model_validator(mode="after")
     def _one_kind_of_target(self) -> Self:
         if self.datatype:

@@ -1,0 +1,112 @@
+"""Posting a document's versions, and landing what was read in them."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import Any, NamedTuple
+
+from celery import current_app
+from django.core.files import File
+from django.db import transaction
+
+from kb.errors import Invalid
+from kb.ledger.actions.on_documents import append_redating
+from kb.ledger.drafts import DocumentDraft, ReadStatement, StatementDraft
+from kb.ledger.statements import check_statement, store_statements
+from kb.ledger.write import Actor, Write, writing
+from kb.models import Action, Base, Document, Reading, Version
+from kb.names import fold
+
+READER = Actor(agent="reader")
+
+
+class Posted(NamedTuple):
+    document: Document
+    version: Version
+    # None when nothing changed.
+    action: Action | None
+
+
+def post_document(base: Base, actor: Actor, draft: DocumentDraft, original: "File[Any] | None" = None) -> Posted:
+    if not draft.text.strip():
+        raise Invalid("the document has no text", "text")
+    with writing(base, actor) as write:
+        for index, statement in enumerate(draft.statements or ()):
+            check_statement(statement, write.ontology, f"statements[{index}]")
+        key = draft.key or draft.name
+        document = Document.objects.filter(base=base, key=key).select_related("current").first()
+        previous = document.version if document and document.version.counts else None
+        if document and previous and previous.text == draft.text and not _says_more(previous, draft.statements or ()):
+            if not draft.date or draft.date in (previous.date, previous.posted_date):
+                return Posted(document, previous, None)
+            append_redating(write, document, draft.date)
+            previous.date = draft.date
+            assert write.action
+            write.touch(write.action)
+            return Posted(document, previous, write.action)
+
+        is_new = document is None
+        document = document or Document.objects.create(base=base, key=key)
+        version = _add_version(write, document, draft, previous, original)
+        if not is_new:
+            write.touch(version.action)
+        return Posted(document, version, version.action)
+
+
+def _says_more(version: Version, drafts: Sequence[StatementDraft]) -> bool:
+    """Statements sent with an unchanged text are not dropped in silence: they make a new version."""
+    if not drafts:
+        return False
+    columns = ("subject__folded", "property", "object__folded", "value", "valid_from", "valid_to")
+    known = {tuple(fold(cell or "") for cell in row) for row in version.statements.values_list(*columns)}
+    sent = ((d.subject.name, d.property, d.object and d.object.name, d.value, d.valid_from, d.valid_to) for d in drafts)
+    return any(tuple(fold(cell or "") for cell in row) not in known for row in sent)
+
+
+def _add_version(
+    write: Write, document: Document, draft: DocumentDraft, previous: Version | None, original: "File[Any] | None"
+) -> Version:
+    summary = f"Added a new version of {draft.name}" if previous else f"Added {draft.name}"
+    date = draft.date or (previous.date if previous else "")
+    version = Version.objects.create(
+        document=document,
+        action=write.log("add_document", summary, document=document),
+        name=draft.name,
+        text=draft.text,
+        posted_date=date,
+        date=date,
+        ready=draft.statements is not None,
+        original=original or "",
+    )
+    document.current = version
+    document.save(update_fields=["current"])
+    if draft.statements is None:
+        reading = Reading.objects.create(base=write.base, version=version)
+        # With the broker down the reading is still on record, and the sweep finds it.
+        transaction.on_commit(partial(_send_for_reading, reading.id), robust=True)
+    else:
+        store_statements(write, version, draft.statements, "statements[{}]")
+    return version
+
+
+def _send_for_reading(reading_id: int) -> None:
+    current_app.send_task("kb.read", args=[reading_id])
+
+
+def record_reading(version: Version, statements: Sequence[ReadStatement]) -> Action:
+    """`version.date` must be the date that the statements' time words were resolved against."""
+    count = f"{len(statements)} statement{'' if len(statements) == 1 else 's'}"
+    with writing(version.document.base, READER) as write:
+        action = write.log("read_document", f"Read {count} in {version.name}", document=version.document)
+        store_statements(write, version, statements, "statements[{}]")
+    return action
+
+
+def reading_of(version: Version) -> Reading | None:
+    return None if version.ready else version.reading
+
+
+def state_of(document: Document) -> str:
+    if not document.version.counts:
+        return "deleted"
+    reading = reading_of(document.version)
+    return reading.state if reading else "done"

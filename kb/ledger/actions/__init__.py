@@ -1,0 +1,73 @@
+"""Where people and agents act on a base."""
+
+from collections.abc import Callable
+from copy import copy
+from typing import Any
+
+from django.db import transaction
+from typing_extensions import TypedDict
+
+from kb.access import require_role
+from kb.ledger.actions import on_documents, on_entities, on_facts, reverts
+from kb.ledger.actions.requests import Revert, parse_request
+from kb.ledger.declarations import declare
+from kb.ledger.describe import FactView, describe_facts
+from kb.ledger.write import Actor, Write, writing
+from kb.models import Action, Base, Fact
+from kb.periods import MICROSECOND
+
+_HANDLERS: dict[str, Callable[[Write, Any], None]] = {
+    "confirm": on_facts.confirm,
+    "reject": on_facts.reject,
+    "correct": on_facts.correct,
+    "assert": on_facts.assert_claim,
+    "close_old": on_facts.close_old,
+    "retime_new": on_facts.retime_new,
+    "keep_both": on_facts.keep_both,
+    "reject_new": on_facts.reject_new,
+    "merge": on_entities.merge,
+    "keep_apart": on_entities.keep_apart,
+    "split": on_entities.split,
+    "delete_document": on_documents.delete,
+    "redate_document": on_documents.redate,
+    "revert": reverts.revert,
+}
+
+
+class Preview(TypedDict):
+    """The ids of the added facts name nothing: they are not stored."""
+
+    added: list[FactView]
+    removed: list[FactView]
+
+
+def act(base: Base, actor: Actor, body: Any) -> Action:
+    request = parse_request(body)
+    if isinstance(request, Revert) and actor.user:
+        require_role(actor.user, base, reverts.role_to_revert(base, request.action))
+    with writing(base, actor, why=request.why or "") as write:
+        _HANDLERS[request.kind](write, request)
+        assert write.action
+        write.touch(write.action)
+    return write.action
+
+
+def preview(base: Base, actor: Actor, body: Any) -> Preview:
+    return _rehearse(act, base, actor, body)
+
+
+def preview_declaration(base: Base, actor: Actor, body: Any) -> Preview:
+    return _rehearse(declare, base, actor, body)
+
+
+def _rehearse(change: Callable[[Base, Actor, Any], Action], base: Base, actor: Actor, body: Any) -> Preview:
+    """The real write, rolled back: a preview cannot differ from what the action then does."""
+    with transaction.atomic():
+        at = change(copy(base), actor, body).at
+        facts = Fact.objects.filter(base=base).order_by("id")
+        found = Preview(
+            added=describe_facts(facts.filter(recorded_from=at), at),
+            removed=describe_facts(facts.filter(recorded_to=at), at - MICROSECOND),
+        )
+        transaction.set_rollback(True)
+    return found

@@ -1,0 +1,132 @@
+"""What a caller may ask the ledger to do."""
+
+from typing import Annotated, Any, Literal, Self, get_args
+
+from pydantic import Field, model_validator
+
+from kb.errors import Invalid
+from kb.inputs import DateText, EndText, Id, Input, Prose, parse
+from kb.ledger.drafts import StatementDraft
+
+
+class Request(Input):
+    why: Annotated[Prose | None, Field(description="Kept in the log.")] = None
+
+
+class Confirm(Request):
+    kind: Literal["confirm"]
+    fact: Id
+    quote: Prose | None = Field(None, description="For a stale fact: words from the document's current version.")
+
+
+class Reject(Request):
+    kind: Literal["reject"]
+    fact: Id
+    document: Id | None = Field(None, description="Retract only this document's claims.")
+
+
+class Correct(Request):
+    kind: Literal["correct"]
+    fact: Id
+    valid_from: DateText | None = None
+    valid_to: EndText | None = None
+    ongoing: bool = Field(False, description="The fact has not ended, whatever the documents say.")
+
+    @model_validator(mode="after")
+    def _corrects_something(self) -> Self:
+        if not (self.valid_from or self.valid_to or self.ongoing):
+            raise ValueError("give valid_from, valid_to or ongoing")
+        if self.valid_to and self.ongoing:
+            raise ValueError("give valid_to or ongoing, not both")
+        return self
+
+
+class Assert(Request):
+    kind: Literal["assert"]
+    statement: StatementDraft
+    document: Id | None = Field(None, description="The document whose current version has the quote.")
+    replaces: Id | None = Field(None, description="A fact to reject in the same action.")
+
+
+class CloseOld(Request):
+    kind: Literal["close_old"]
+    conflict: Id
+    valid_to: DateText | None = None
+
+
+class RetimeNew(Request):
+    kind: Literal["retime_new"]
+    conflict: Id
+    valid_from: DateText
+
+
+class KeepBoth(Request):
+    kind: Literal["keep_both"]
+    conflict: Id
+
+
+class RejectNew(Request):
+    kind: Literal["reject_new"]
+    conflict: Id
+
+
+class MergeEntities(Request):
+    kind: Literal["merge"]
+    entity: Id
+    into: Id
+
+
+class KeepApart(Request):
+    kind: Literal["keep_apart"]
+    entity: Id
+    other: Id
+
+
+class SplitEntity(Request):
+    kind: Literal["split"]
+    entity: Id
+    documents: list[Id] = Field(min_length=1, max_length=10_000)
+
+
+class DeleteDocument(Request):
+    kind: Literal["delete_document"]
+    document: Id
+
+
+class RedateDocument(Request):
+    kind: Literal["redate_document"]
+    document: Id
+    date: DateText
+
+
+class Revert(Request):
+    kind: Literal["revert"]
+    action: Id
+
+
+AnyRequest = (
+    Confirm
+    | Reject
+    | Correct
+    | Assert
+    | CloseOld
+    | RetimeNew
+    | KeepBoth
+    | RejectNew
+    | MergeEntities
+    | KeepApart
+    | SplitEntity
+    | DeleteDocument
+    | RedateDocument
+    | Revert
+)
+_SHAPES: dict[str, type[AnyRequest]] = {
+    get_args(shape.model_fields["kind"].annotation)[0]: shape for shape in get_args(AnyRequest)
+}
+
+
+def parse_request(body: Any) -> AnyRequest:
+    kind = body.get("kind") if isinstance(body, dict) else None
+    if not isinstance(kind, str) or kind not in _SHAPES:
+        raise Invalid(f"must be one of {', '.join(_SHAPES)}", "kind")
+    return parse(_SHAPES[kind], body)

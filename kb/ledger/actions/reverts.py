@@ -1,0 +1,35 @@
+"""A revert switches an action off. No action has undo code of its own."""
+
+from kb.errors import Changed, NotFound
+from kb.ledger.actions import requests
+from kb.ledger.write import Write
+from kb.models import Action, Base, Role
+
+
+def _chain(base: Base, action_id: int) -> list[Action]:
+    """The action, the one it reverts, and so on down to one that is no revert."""
+    action = Action.objects.filter(base=base, id=action_id).first()
+    if action is None:
+        raise NotFound(f"This base has no action {action_id}.")
+    chain = [action]
+    while chain[-1].reverts:
+        chain.append(chain[-1].reverts)
+    return chain
+
+
+def role_to_revert(base: Base, action_id: int) -> Role:
+    """Reverting a change of the ontology is a change of the ontology."""
+    return Role.ADMIN if _chain(base, action_id)[-1].kind == "declare" else Role.EDITOR
+
+
+def revert(write: Write, request: requests.Revert) -> None:
+    chain = _chain(write.base, request.action)
+    if not chain[0].active:
+        raise Changed("That action is already reverted.")
+    original = chain[-1]
+    summary = f"{'Reverted' if len(chain) % 2 else 'Restored'}: {original.summary}"
+    write.log("revert", summary, reverts=chain[0], document_id=original.document_id)
+    for action in chain:
+        action.active = not action.reverted_by.filter(active=True).exists()
+        action.save(update_fields=["active"])
+    write.touch(original)

@@ -1,0 +1,36 @@
+"""What one write has touched, and so must be recomputed."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from django.db.models import QuerySet
+
+from kb.models import Statement
+
+
+class Touch(NamedTuple):
+    property: str
+    subject: int
+    object: int | None
+    document: int | None
+
+
+@dataclass(slots=True)
+class Changes:
+    touches: set[Touch] = field(default_factory=set)
+    # Touched statements that were there before this write, and so may be some fact's evidence.
+    earlier: set[int] = field(default_factory=set)
+    aliases: set[int] = field(default_factory=set)
+
+    def add(self, touches: Iterable[Touch]) -> None:
+        for touch in touches:
+            self.touches.add(touch)
+            self.aliases.add(touch.subject)
+            if touch.object:
+                self.aliases.add(touch.object)
+
+    def add_stored(self, statements: QuerySet[Statement]) -> None:
+        found = statements.values_list("id", "property", "subject_id", "object_id", "version__document_id")
+        self.earlier.update(row[0] for row in found)
+        self.add(Touch(*row[1:]) for row in found)

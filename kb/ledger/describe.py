@@ -1,0 +1,143 @@
+"""Facts as every interface shows them."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from datetime import datetime
+from typing import Any
+
+from django.db.models import Count, QuerySet, Window
+from django.db.models.functions import RowNumber
+from typing_extensions import TypedDict
+
+from kb.models import Alias, Conflict, Evidence, Fact
+
+EVIDENCE_SHOWN = 20
+
+
+class Named(TypedDict):
+    id: int
+    name: str
+
+
+class Source(Named):
+    date: str | None
+
+
+class EvidenceView(TypedDict):
+    """`document` is null for what a person asserted. The offsets count characters of that version's text."""
+
+    statement: int
+    document: Source | None
+    version: int | None
+    quote: str
+    start: int | None
+    end: int | None
+
+
+class FactView(TypedDict):
+    id: int
+    subject: Named
+    property: str
+    object: Named | None
+    value: str | None
+    unit: str | None
+    valid_from: str | None
+    valid_to: str | None
+    opening: str | None
+    holds_from: str | None
+    holds_to: str | None
+    confidence: float
+    temporary: bool
+    disputed: bool
+    stale: bool
+    derived: bool
+    flags: list[str]
+    evidence: list[EvidenceView]
+    evidence_count: int
+
+
+class ConflictView(TypedDict):
+    id: int
+    reason: str
+    old: FactView
+    new: FactView
+
+
+def describe_facts(facts: Iterable[Fact], moment: datetime) -> list[FactView]:
+    """With their evidence as it was at that moment, in two queries."""
+    facts = list(facts)
+    if not facts:
+        return []
+    ends = {end for fact in facts for end in (fact.subject_id, fact.object_id) if end}
+    names = dict(Alias.objects.filter(id__in=ends).values_list("id", "name"))
+    evidence: dict[int, list[EvidenceView]] = defaultdict(list)
+    counts: dict[int, int] = {}
+    numbered = (
+        Evidence.objects.as_of(moment)
+        .filter(fact_id__in=[fact.id for fact in facts])
+        .annotate(
+            place=Window(RowNumber(), partition_by="fact_id", order_by="statement_id"),
+            total=Window(Count("id"), partition_by="fact_id"),
+        )
+    )
+    for row in evidence_rows(numbered.filter(place__lte=EVIDENCE_SHOWN), "total"):
+        evidence[row["fact_id"]].append(describe_evidence(row))
+        counts[row["fact_id"]] = row["total"]
+    return [
+        {
+            "id": fact.id,
+            "subject": {"id": fact.subject_id, "name": names[fact.subject_id]},
+            "property": fact.property,
+            "object": {"id": fact.object_id, "name": names[fact.object_id]} if fact.object_id else None,
+            "value": None if fact.object_id else fact.value,
+            "unit": fact.unit or None,
+            "valid_from": fact.valid_from or None,
+            "valid_to": fact.valid_to or None,
+            "opening": fact.opening or None,
+            "holds_from": fact.holds_from.isoformat() if fact.holds_from else None,
+            "holds_to": fact.holds_to.isoformat() if fact.holds_to else None,
+            "confidence": fact.confidence,
+            "temporary": fact.temporary,
+            "disputed": fact.disputed,
+            "stale": fact.stale,
+            "derived": fact.derived,
+            "flags": fact.flags.split(),
+            "evidence": evidence[fact.id],
+            "evidence_count": counts.get(fact.id, 0),
+        }
+        for fact in facts
+    ]
+
+
+def evidence_rows(evidence: QuerySet[Any], *more: str) -> QuerySet[Any, Any]:
+    document = ("version_id", "version__document_id", "version__name")
+    columns = (f"statement__{column}" for column in ("quote", "quote_start", "quote_end", *document))
+    return evidence.order_by("statement_id").values("id", "fact_id", "statement_id", "dated", *columns, *more)
+
+
+def describe_evidence(row: dict[str, Any]) -> EvidenceView:
+    document: Source | None = None
+    if row["statement__version_id"]:
+        document = {
+            "id": row["statement__version__document_id"],
+            "name": row["statement__version__name"],
+            "date": row["dated"] or None,
+        }
+    return {
+        "statement": row["statement_id"],
+        "document": document,
+        "version": row["statement__version_id"],
+        "quote": row["statement__quote"],
+        "start": row["statement__quote_start"],
+        "end": row["statement__quote_end"],
+    }
+
+
+def describe_conflicts(conflicts: Iterable[Conflict], moment: datetime) -> list[ConflictView]:
+    conflicts = list(conflicts)
+    sides = {fact.id: fact for conflict in conflicts for fact in (conflict.old, conflict.new)}
+    views = {view["id"]: view for view in describe_facts(sides.values(), moment)}
+    return [
+        {"id": conflict.id, "reason": conflict.reason, "old": views[conflict.old_id], "new": views[conflict.new_id]}
+        for conflict in conflicts
+    ]

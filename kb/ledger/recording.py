@@ -1,0 +1,94 @@
+"""Makes the stored facts equal to a computed timeline: closes what changed, inserts its successors."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any, NamedTuple
+
+from kb.ledger.sql import rows
+from kb.ledger.timeline.outcome import Content, Finding, Timeline
+from kb.models import Conflict, Evidence, Fact
+
+_STORED = f"""
+    SELECT id, {", ".join(Content._fields)},
+        (
+            SELECT json_agg(json_build_array(statement_id, dated)) FROM kb_evidence
+            WHERE fact_id = f.id AND recorded_to IS NULL
+        ),
+        CASE WHEN disputed THEN (
+            SELECT json_agg(json_build_array(id, reason, new_id)) FROM kb_conflict
+            WHERE old_id = f.id AND recorded_to IS NULL
+        ) END
+    FROM {{}} f WHERE recorded_to IS NULL AND NOT derived
+"""
+
+
+class Stored(NamedTuple):
+    id: int
+    says: Content
+    evidence: frozenset[tuple[int, str]]
+    # (id, reason, the new fact's id) of the open conflicts in which it is the old fact.
+    conflicts: list[tuple[int, str, int]]
+
+
+@dataclass(slots=True)
+class Difference:
+    kept: dict[Finding, Stored] = field(default_factory=dict)
+    added: list[Finding] = field(default_factory=list)
+    removed: list[Stored] = field(default_factory=list)
+
+
+def load_stored(source: str, params: list[Any]) -> list[Stored]:
+    """`source` is a subquery on the fact table."""
+    return [
+        Stored(row[0], Content(*row[1:-2]), frozenset(map(tuple, row[-2] or ())), row[-1] or [])
+        for row in rows(_STORED.format(source), params)
+    ]
+
+
+def compare(stored: Iterable[Stored], findings: Iterable[Finding]) -> Difference:
+    waiting: dict[Content, list[Stored]] = defaultdict(list)
+    for fact in stored:
+        waiting[fact.says].append(fact)
+    difference = Difference()
+    for finding in findings:
+        if alike := waiting.get(finding.says):
+            # Facts that hold on no day can say the very same.
+            shared = [len(fact.evidence & finding.evidence) for fact in alike]
+            difference.kept[finding] = alike.pop(shared.index(max(shared)))
+        else:
+            difference.added.append(finding)
+    difference.removed = [fact for alike in waiting.values() for fact in alike]
+    return difference
+
+
+def record(base_id: int, at: datetime, stored: Collection[Stored], timeline: Timeline) -> Difference:
+    difference = compare(stored, timeline.facts)
+    if difference.removed:
+        Fact.objects.filter(id__in=[fact.id for fact in difference.removed]).update(recorded_to=at)
+    added = Fact.objects.bulk_create(
+        Fact(base_id=base_id, recorded_from=at, **finding.says._asdict()) for finding in difference.added
+    )
+    ids = {finding: fact.id for finding, fact in (*difference.kept.items(), *zip(difference.added, added, strict=True))}
+
+    links = [(ids[finding], statement) for finding in difference.added for statement in finding.evidence]
+    for finding, fact in difference.kept.items():
+        links += [(fact.id, statement) for statement in finding.evidence - fact.evidence]
+        if withdrawn := [statement for statement, _ in fact.evidence - finding.evidence]:
+            Evidence.objects.current().filter(fact_id=fact.id, statement_id__in=withdrawn).update(recorded_to=at)
+    Evidence.objects.bulk_create(
+        Evidence(fact_id=fact, statement_id=statement, dated=dated, recorded_from=at)
+        for fact, (statement, dated) in links
+    )
+
+    open_before = {(reason, fact.id, new): conflict for fact in stored for conflict, reason, new in fact.conflicts}
+    found = dict.fromkeys((str(reason), ids[old], ids[new]) for reason, old, new in timeline.conflicts)
+    if settled := [conflict for dispute, conflict in open_before.items() if dispute not in found]:
+        Conflict.objects.filter(id__in=settled).update(recorded_to=at)
+    Conflict.objects.bulk_create(
+        Conflict(base_id=base_id, reason=reason, old_id=old, new_id=new, recorded_from=at)
+        for reason, old, new in found
+        if (reason, old, new) not in open_before
+    )
+    return difference

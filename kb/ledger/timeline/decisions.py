@@ -1,0 +1,89 @@
+"""Which claims count, and how they read after confirmations and corrections."""
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterable
+from copy import copy
+
+from kb.ledger.timeline.claims import OPEN, Claim, Correction, Decisions, rival_slots
+from kb.ledger.timeline.stints import end_rank
+from kb.ontology.schema import Property
+from kb.periods import UNKNOWN, Period
+
+
+def apply_decisions(declared: Property, claims: Iterable[Claim], decisions: Decisions) -> list[Claim]:
+    counting = _without_replaced(declared, [copy(claim) for claim in claims if claim.key not in decisions.rejected])
+    for claim in counting:
+        vouched = decisions.confirmed.get(claim.key)
+        if vouched is not None:
+            claim.confirmed, claim.confidence = True, 1
+        claim.stale = claim.dropped_by is not None and claim.dropped_by not in (vouched or ())
+        claim.written_start = claim.start
+        claim.is_ending = (
+            claim.start is None
+            and claim.end is not None
+            and (claim.end == UNKNOWN or claim.end.first < claim.written.first)
+        )
+    if decisions.corrections:
+        _correct(counting, decisions.corrections)
+    return counting
+
+
+def _without_replaced(declared: Property, claims: list[Claim]) -> list[Claim]:
+    """A stale claim stops counting when the current version gives a rival with the same opening."""
+    revised = {claim.document for claim in claims if claim.dropped_by}
+    if not revised:
+        return claims
+
+    def places(claim: Claim) -> list[Hashable]:
+        opening = None if declared.temporal == "timeless" else claim.start or claim.dated
+        return [(claim.document, opening, slot) for slot in rival_slots(declared, *claim.triple)]
+
+    given: dict[Hashable, set[Hashable]] = defaultdict(set)
+    for claim in claims:
+        if claim.document in revised and not claim.dropped_by:
+            for place in places(claim):
+                given[place].add(claim.triple)
+    return [
+        claim
+        for claim in claims
+        if not (claim.dropped_by and any(given[place] - {claim.triple} for place in places(claim)))
+    ]
+
+
+def _correct(claims: list[Claim], corrections: list[Correction]) -> None:
+    by_key: dict[int, list[Claim]] = defaultdict(list)
+    by_triple: dict[Hashable, list[Claim]] = defaultdict(list)
+    for claim in claims:
+        by_key[claim.key].append(claim)
+        by_triple[claim.triple].append(claim)
+    for correction in sorted(corrections, key=lambda correction: correction.action):
+        # Undoing a merge can scatter the named claims over several facts. Each is corrected by itself.
+        scattered: dict[Hashable, list[Claim]] = defaultdict(list)
+        for key in correction.claims:
+            for claim in by_key.get(key, ()):
+                scattered[claim.triple].append(claim)
+        for triple, named in scattered.items():
+            if not _ends_before_it_starts(named, correction):
+                _rewrite(named, by_triple[triple], correction)
+
+
+def _ends_before_it_starts(named: list[Claim], correction: Correction) -> bool:
+    start = correction.start or min((claim.start for claim in named if claim.start), default=None)
+    end = correction.end
+    if end is None:
+        ended = [claim for claim in named if claim.dated_end or claim.end_correction]
+        end = max(ended, key=end_rank).end if ended else None
+    return start is not None and isinstance(end, Period) and end.last < start.first
+
+
+def _rewrite(named: list[Claim], alike: list[Claim], correction: Correction) -> None:
+    if correction.start:
+        # A later document that repeats the wrong start is a statement of the same fact, and is beaten too.
+        wrong = {claim.written_start for claim in named if claim.written_start}
+        repeats = [claim for claim in alike if claim.written_start in wrong and not claim.start_correction]
+        for claim in named + repeats:
+            claim.start, claim.start_correction = correction.start, correction.action
+    if correction.end:
+        for claim in named:
+            claim.end = None if correction.end == OPEN else correction.end
+            claim.end_correction, claim.corrected_on = correction.action, correction.recorded

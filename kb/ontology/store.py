@@ -1,0 +1,42 @@
+"""The ontology that a base's definitions add up to."""
+
+from functools import lru_cache
+from importlib import resources
+from json import loads
+from typing import Any
+from uuid import UUID
+
+from kb.errors import Invalid
+from kb.models import Base, Definition
+from kb.ontology.schema import Class, Ontology, Property
+
+_PACKS = resources.files("kb.ontology") / "packs"
+
+
+def ontology_of(base: Base) -> Ontology:
+    return _cached(base.id, base.ontology_tag)
+
+
+@lru_cache(maxsize=64)
+def _cached(base_id: int, tag: UUID) -> Ontology:
+    """Every change of the ontology gives the base a new tag."""
+    return load_ontology(base_id)
+
+
+def load_ontology(base_id: int) -> Ontology:
+    definitions = Definition.objects.filter(base_id=base_id, action__active=True).order_by("id")
+    standing = {(kind, key): body for kind, key, body in definitions.values_list("kind", "key", "body")}
+    return Ontology(
+        (Class.model_validate(body) for (kind, _), body in standing.items() if kind == Definition.Kind.CLASS),
+        (Property.model_validate(body) for (kind, _), body in standing.items() if kind == Definition.Kind.PROPERTY),
+    )
+
+
+def pack_names() -> list[str]:
+    return sorted(file.name.removesuffix(".json") for file in _PACKS.iterdir())
+
+
+def read_pack(name: str) -> Any:
+    if name not in pack_names():
+        raise Invalid(f"there is no pack {name!r}; the packs are: {', '.join(pack_names())}", "pack")
+    return loads((_PACKS / f"{name}.json").read_bytes())

@@ -1,0 +1,32 @@
+"""API tokens. Only a digest is stored, so a copy of the database opens nothing."""
+
+import secrets
+from hashlib import sha256
+
+from django.contrib.auth.models import User
+from django.db.models.functions import Coalesce, Now
+
+from kb.errors import NotFound
+from kb.models import Token
+
+_PREFIX = "fl_"
+
+
+def _digest(secret: str) -> str:
+    # The secret is 256 random bits, so a slow hash would add nothing.
+    return sha256(secret.encode()).hexdigest()
+
+
+def issue_token(user: User, name: str = "") -> tuple[Token, str]:
+    """The secret is returned this once."""
+    secret = _PREFIX + secrets.token_urlsafe(32)
+    return Token.objects.create(user=user, name=name, digest=_digest(secret), hint=secret[:8]), secret
+
+
+def revoke_token(user: User, token_id: int) -> None:
+    if not Token.objects.filter(user=user, id=token_id).update(revoked_at=Coalesce("revoked_at", Now())):
+        raise NotFound(f"You have no token {token_id}.")
+
+
+def user_with_token(secret: str) -> User | None:
+    return User.objects.filter(tokens__digest=_digest(secret), tokens__revoked_at=None, is_active=True).first()
