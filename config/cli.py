@@ -2,6 +2,7 @@
 
 import os
 import sys
+from importlib.metadata import version
 
 import django
 from django.core.management import execute_from_command_line, get_commands, load_command_class
@@ -12,11 +13,15 @@ from kb.errors import Refused
 # `serve` and `demo` start the servers themselves, after their own checks.
 WITHOUT_SERVERS = {"serve", "demo", "check", "diffsettings", "findstatic", "spectacular"}
 WITHOUT_MIGRATING = {"makemigrations", "migrate", "showmigrations", "sqlmigrate", "squashmigrations", "dbshell"}
+OUR_APPS = {"config", "kb", "bench"}
+# Django's own, which an operator needs too.
+ALSO_LISTED = {"changepassword", "createsuperuser"}
 
 
 def main() -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "config.settings"
     try:
+        django.setup()
         _run(sys.argv)
     except (CannotStart, Refused) as error:
         sys.exit(str(error))
@@ -25,16 +30,31 @@ def main() -> None:
 
 
 def _run(argv: list[str]) -> None:
-    django.setup()
-    from config.runtime.session import connected
-
-    name = argv[1] if len(argv) > 1 else "help"
-    if name in WITHOUT_SERVERS or name not in get_commands():
+    if argv[1:] in ([], ["help"], ["--help"], ["-h"]):
+        print(_overview())
+    elif argv[1:] in (["version"], ["--version"]):
+        print(f"factledger {version('factledger')}")
+    elif argv[1] in WITHOUT_SERVERS or argv[1] not in get_commands():
         execute_from_command_line(argv)
-        return
+    else:
+        _run_with_servers(argv)
+
+
+def _run_with_servers(argv: list[str]) -> None:
+    from config.runtime.session import connected  # It imports models, so Django is set up first.
+
+    program, name, *arguments = argv
     command = load_command_class(get_commands()[name], name)
     # Help and mistyped arguments end here, before anything is started.
-    command._called_from_command_line = True  # type: ignore[attr-defined]
-    command.create_parser(argv[0], name).parse_args(argv[2:])
+    parser = command.create_parser(program, name)
+    parser.called_from_command_line = True
+    parser.parse_args(arguments)
     with connected(migrate=name not in WITHOUT_MIGRATING):
         command.run_from_argv(argv)
+
+
+def _overview() -> str:
+    listed = {name: app for name, app in sorted(get_commands().items()) if app in OUR_APPS or name in ALSO_LISTED}
+    lines = [f"  {name:<16} {load_command_class(app, name).help.split('. ')[0]}" for name, app in listed.items()]
+    closing = "`factledger COMMAND --help` tells more. `factledger help --commands` lists Django's commands too."
+    return "\n".join(["Usage: factledger COMMAND [OPTIONS]", "", *lines, "", closing])

@@ -28,13 +28,15 @@ SECRET_KEY = lazy(cache(places.secret_key), str)(FACTLEDGER_HOME)
 
 _HOSTS = os.environ.get("FACTLEDGER_ALLOWED_HOSTS", "").replace(",", " ").split()
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *_HOSTS]
-CSRF_TRUSTED_ORIGINS = [f"https://{host}" for host in _HOSTS]
-# Cookies are shared by all ports of a host, so other Django sites on it must not overwrite ours.
+# Behind a proxy that ends TLS, forms come from https while we see http.
+CSRF_TRUSTED_ORIGINS = [f"https://{host}" for host in _HOSTS if host != "*"]
+# All ports of a host share their cookies, and other Django sites use the default name.
 SESSION_COOKIE_NAME = "factledger_session"
 
 INSTALLED_APPS = [
     "config",
     "kb",
+    "bench",
     "unfold.apps.BasicAppConfig",
     "django.contrib.admin.apps.SimpleAdminConfig",
     "django.contrib.auth",
@@ -73,7 +75,8 @@ TEMPLATES = [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
-            ]
+            ],
+            "libraries": {"pages": "kb.admin.tags"},
         },
     }
 ]
@@ -98,6 +101,20 @@ MEDIA_ROOT = FACTLEDGER_HOME / "files"
 FILE_UPLOAD_PERMISSIONS = 0o600
 FILE_UPLOAD_DIRECTORY_PERMISSIONS = 0o700
 
+DATA_UPLOAD_MAX_NUMBER_FILES = 500
+
+UNFOLD = {
+    "SITE_TITLE": "Factledger",
+    "SITE_HEADER": "Factledger",
+    "SITE_URL": None,
+    "SITE_ICON": f"{STATIC_URL}factledger/icon.svg",
+    "SITE_FAVICONS": [{"rel": "icon", "href": f"{STATIC_URL}factledger/icon.svg"}],
+    "STYLES": [f"{STATIC_URL}factledger/pages.css"],
+    "SHOW_HISTORY": False,
+}
+LOGIN_REDIRECT_URL = "admin:index"
+LOGOUT_REDIRECT_URL = "admin:login"
+
 REST_FRAMEWORK = api_settings.REST_FRAMEWORK
 SPECTACULAR_SETTINGS = api_settings.SPECTACULAR_SETTINGS
 
@@ -114,7 +131,7 @@ CELERY_WORKER_HIJACK_ROOT_LOGGER = False
 CELERY_WORKER_REDIRECT_STDOUTS = False
 # What is due is recorded in PostgreSQL, so beat keeps no file of its own.
 CELERY_BEAT_SCHEDULER = "celery.beat:Scheduler"
-CELERY_BEAT_SCHEDULE: dict[str, Any] = {}
+CELERY_BEAT_SCHEDULE: dict[str, Any] = {"sweep": {"task": "kb.sweep", "schedule": 5}}
 
 LOGGING = {
     "version": 1,

@@ -56,7 +56,7 @@ def _check_broker(url: str) -> None:
     timeouts = {"socket_connect_timeout": CONNECT_SECONDS, "socket_timeout": CONNECT_SECONDS}
     try:
         with kombu.Connection(url, transport_options=timeouts) as connection:
-            connection.connect()
+            connection.ensure_connection(max_retries=0)
     except Exception as error:  # A bad address, a refusal and a wrong password share no base class.
         raise CannotStart(f"Cannot reach the server that REDIS_URL names: {error}") from None
 

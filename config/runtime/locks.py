@@ -48,9 +48,8 @@ class Lock:
 
     @property
     def holder(self) -> int:
-        """The process id last written here, or 0."""
+        """The id of the process that signed last, or 0."""
         return int(os.pread(self._descriptor, 20, 0) or 0)
 
-    @holder.setter
-    def holder(self, pid: int) -> None:
-        os.pwrite(self._descriptor, b"%20d" % pid, 0)
+    def sign(self) -> None:
+        os.pwrite(self._descriptor, b"%20d" % os.getpid(), 0)

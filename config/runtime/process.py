@@ -44,11 +44,16 @@ class Process:
 
     def start(self, command: Sequence[str | Path], **options: Any) -> None:
         self.stop()
-        self._lock.holder = 0
         with self._lock.share() as held:
-            # In its own session a terminal's Ctrl-C misses it, and it can be ended with all that it started.
-            self._child = subprocess.Popen(command, pass_fds=[held.fileno()], start_new_session=True, **options)
-            self._lock.holder = self._child.pid
+            self._child = subprocess.Popen(
+                command,
+                pass_fds=[held.fileno()],
+                # A terminal's Ctrl-C then misses it, and it can be ended with all that it started.
+                start_new_session=True,
+                # It signs for itself, in case we are killed this very moment.
+                preexec_fn=self._lock.sign,
+                **options,
+            )
 
     def stop(self) -> None:
         if not self.is_running() or not self._lock.holder:
@@ -66,3 +71,5 @@ class Process:
             os.killpg(leader, signal.SIGKILL)
         if child:
             child.wait()
+            if child.stdin:
+                child.stdin.close()

@@ -75,9 +75,9 @@ class Postgres(Server):
             return False
 
     def _create_cluster(self, programs: Path) -> None:
-        draft = self.home / "postgres.new"
-        shutil.rmtree(draft, ignore_errors=True)
-        _private_folder(draft)
+        for abandoned in self.home.glob("postgres.new-*"):
+            shutil.rmtree(abandoned, ignore_errors=True)
+        draft = _private_folder(self.home / f"postgres.new-{os.getpid()}")
         options = ["-D", _as_seen_from_inside(draft), "-U", DATABASE_USER, "--auth=trust", "--no-instructions"]
         locale = ["-E", "UTF8", "--locale-provider=builtin", "--locale=C", "--builtin-locale=C.UTF-8"]
         with self._log.open("ab") as log:

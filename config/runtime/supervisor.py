@@ -1,0 +1,67 @@
+"""Keeps the web server, the worker and beat running."""
+
+import logging
+import subprocess
+import time
+from pathlib import Path
+from typing import NoReturn
+
+from config.runtime.address import Address
+from config.runtime.errors import CannotStart
+from config.runtime.process import Process, python_module, wait_until
+from config.runtime.services import Services
+
+logger = logging.getLogger(__name__)
+
+WEB_START_SECONDS = 120
+LONGEST_PAUSE_SECONDS = 30
+
+
+class Child:
+    def __init__(self, home: Path, role: str, *arguments: str) -> None:
+        self.process = Process(home, role)
+        self._command = [*python_module("config.runtime.child"), role, *arguments]
+        self._started = 0.0
+        self._pause = 1.0
+
+    def start(self) -> None:
+        self.process.start(self._command, stdin=subprocess.PIPE)
+        self._started = time.monotonic()
+
+    def revive(self) -> bool:
+        """One that keeps dying is started less and less often, so that its error can be read."""
+        age = time.monotonic() - self._started
+        if self.process.is_running() or age < self._pause:
+            return False
+        self._pause = 1 if age > 2 * LONGEST_PAUSE_SECONDS else min(2 * self._pause, LONGEST_PAUSE_SECONDS)
+        self.start()
+        return True
+
+
+class Supervisor:
+    def __init__(self, home: Path, address: Address) -> None:
+        self._address = address
+        self._web = Child(home, "web", str(address.ip), str(address.port))
+        self._background = [Child(home, "worker"), Child(home, "beat")]
+
+    def start(self) -> None:
+        """Returns once pages are served. The web server goes first, so that it has the processor to itself."""
+        self._address.check_free()
+        self._web.start()
+        wait_until(lambda: not self._web.process.is_running() or self._address.is_serving(), WEB_START_SECONDS)
+        if not self._address.is_serving():
+            raise CannotStart("The web server did not start. Its error is above.")
+        for child in self._background:
+            child.start()
+
+    def watch(self, services: Services) -> NoReturn:
+        while True:
+            time.sleep(0.5)
+            revived = services.start_missing()
+            revived += [child.process.name for child in (self._web, *self._background) if child.revive()]
+            for name in revived:
+                logger.warning("The %s process had stopped, and was started again.", name)
+
+    def stop(self) -> None:
+        for child in (self._web, *self._background):
+            child.process.stop()
