@@ -2,8 +2,8 @@
 
 import json
 import random
-import time
 from collections.abc import Callable, Mapping, Sequence
+from time import monotonic, sleep
 from typing import Any, TypeVar
 
 from pydantic import ValidationError
@@ -97,7 +97,7 @@ class Model:
                 if isinstance(error, TimedOut) or error.wait > LONGEST_PAUSE:
                     raise
                 self.report(f"Waiting to try again. {error}")
-                time.sleep(max(error.wait, pause * random.uniform(0.75, 1.25)))
+                sleep(max(error.wait, pause * random.uniform(0.75, 1.25)))
                 self.report("")
         return self._in_its_dialect(purpose, body)
 
@@ -110,7 +110,7 @@ class Model:
         while True:
             made = dialects.concessions(endpoint)
             sent = {name: value for name, value in (dialects.spoken(body, made) | options).items() if value is not None}
-            started, completion = time.monotonic(), None
+            started, completion = monotonic(), None
             try:
                 completion = transport.send(endpoint, sent, timeout)
                 return completion
@@ -118,7 +118,7 @@ class Model:
                 if not dialects.concede(endpoint, body, made, error.cause):
                     raise
             finally:
-                self._record(purpose, sent, completion, time.monotonic() - started)
+                self._record(purpose, sent, completion, monotonic() - started)
 
     def _record(self, purpose: str, body: dict[str, Any], completion: dict[str, Any] | None, seconds: float) -> None:
         if self.base is not None:

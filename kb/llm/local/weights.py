@@ -41,8 +41,9 @@ def model_file(cache: Path, name: str, report: Report) -> Path:
         with FileLock(folder / "fetch.lock"):
             return _fetched(folder, name) or _fetch(folder, name, report)
     except (OSError, HTTPError) as error:
+        cause = " ".join(str(error.__cause__ or error).split()).rstrip(".")
         raise ModelError(
-            f"Could not fetch the local model {name or READY_BUILD}: {' '.join(str(error).split())} "
+            f"Could not fetch the local model {name or READY_BUILD}: {cause}. "
             "Retry, or name a GGUF file in FACTLEDGER_LOCAL_MODEL, or an endpoint's model in FACTLEDGER_MODEL."
         ) from error
 

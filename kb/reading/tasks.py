@@ -1,0 +1,28 @@
+"""Celery only carries the work. A message may be lost or repeated."""
+
+from typing import Any
+
+from celery import shared_task
+from celery.signals import worker_ready
+from django.conf import settings
+
+from kb.reading import jobs, leases
+
+
+@shared_task(name="kb.read")
+def read(reading_id: int | None = None) -> None:
+    # It does not wait for the local model's turn, which would fill the worker. Whoever has the turn passes it on.
+    if jobs.read(reading_id, wait=False) and leases.due().exists():
+        read.delay()
+
+
+@shared_task(name="kb.sweep")
+def sweep() -> None:
+    """Starts what no message will: lost work, lapsed leases, retries, restored versions and a new day's budget."""
+    for _ in leases.due().values("id")[: settings.CELERY_WORKER_CONCURRENCY]:
+        read.delay()
+
+
+@worker_ready.connect
+def _sweep_at_start(**_: Any) -> None:
+    sweep.delay()
