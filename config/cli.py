@@ -11,7 +11,7 @@ from config.runtime.errors import CannotStart
 from kb.errors import Refused
 
 # `serve` and `demo` start the servers themselves, after their own checks.
-WITHOUT_SERVERS = {"serve", "demo", "check", "diffsettings", "findstatic", "spectacular"}
+WITHOUT_SERVERS = {"serve", "demo", "model", "check", "diffsettings", "findstatic", "spectacular"}
 WITHOUT_MIGRATING = {"makemigrations", "migrate", "showmigrations", "sqlmigrate", "squashmigrations", "dbshell"}
 OUR_APPS = {"config", "kb", "bench"}
 # Django's own, which an operator needs too.
