@@ -1,0 +1,63 @@
+"""The two questions that a page of facts asks: true on which day, and as we knew it when."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+from urllib.parse import urlencode
+
+from django import forms
+from django.utils.translation import gettext_lazy as _
+
+from kb.admin.forms import PageForm, PeriodField
+from kb.admin.visits import BaseVisit
+from kb.admin.wording import period_words
+from kb.ledger.queries import moment, spell_instant
+from kb.periods import MICROSECOND, Period, optional_period
+
+
+class ClocksForm(PageForm):
+    at = PeriodField(
+        _("any date"), label=_("True on"), required=False, help_text=_("A date in the world: 2024, 2024-07, 2024-07-05")
+    )
+    as_of = forms.CharField(
+        label=_("As we knew it on"),
+        required=False,
+        max_length=50,
+        help_text=_("Leaves out whatever the base learnt later"),
+        widget=forms.TextInput({"placeholder": _("now")}),
+    )
+
+
+@dataclass(frozen=True)
+class Clocks:
+    at: Period | None
+    moment: datetime
+    is_past: bool
+    # Both as typed, for links that keep them.
+    query: str
+
+    @property
+    def at_words(self) -> str:
+        return period_words(self.at) if self.at else ""
+
+
+def read_clocks(visit: BaseVisit, form: ClocksForm) -> Clocks | None:
+    """None when the form is refused: facts for other dates than were asked would mislead."""
+    if form.is_valid():
+        with form.showing_refusals():
+            known = moment(visit.base, form.cleaned_data["as_of"] or None)
+            typed = {name: form.data[name] for name in ("at", "as_of") if form.cleaned_data[name]}
+            return Clocks(optional_period(form.cleaned_data["at"]), known, known < visit.base.head, urlencode(typed))
+    return None
+
+
+def clocks_context(visit: BaseVisit, clocks: Clocks | None) -> dict[str, Any]:
+    """In the past, it names the next thing that happened, and offers no action on facts that may be gone."""
+    if not (clocks and clocks.is_past):
+        return {"clocks": clocks}
+    following = visit.base.actions.filter(at__gt=clocks.moment).order_by("at").first()
+    return {"clocks": clocks, "following": following, "can_edit": False}
+
+
+def just_before(instant: datetime) -> str:
+    return spell_instant(instant - MICROSECOND)

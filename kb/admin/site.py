@@ -1,0 +1,59 @@
+"""The one admin site. It admits every active user; each base then decides for itself."""
+
+from typing import Any
+
+from django.contrib.auth.forms import AuthenticationForm
+from django.contrib.auth.models import User
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.urls import URLPattern, URLResolver
+from unfold.sites import UnfoldAdminSite
+from unfold.widgets import BASE_INPUT_CLASSES
+
+from kb.admin.navigation import account_group
+from kb.admin.users import UserAdmin
+
+# Our own list of bases is the index. The others look objects up without asking which base they are in.
+_UNUSED_ROUTES = {"index", "search", "autocomplete", "view_on_site"}
+
+
+class LoginForm(AuthenticationForm):
+    """The admin's own form would admit staff only."""
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        for field in self.fields.values():
+            field.widget.attrs["class"] = " ".join(BASE_INPUT_CLASSES)
+
+
+class Site(UnfoldAdminSite):
+    login_form = LoginForm
+    final_catch_all_view = False
+
+    def has_permission(self, request: HttpRequest) -> bool:
+        return request.user.is_active
+
+    def get_urls(self) -> list[URLPattern | URLResolver]:
+        return [route for route in super().get_urls() if getattr(route, "name", None) not in _UNUSED_ROUTES]
+
+    def get_sidebar_list(self, request: HttpRequest) -> list[dict[str, Any]]:
+        return [account_group(request)]
+
+    def get_app_list(self, request: HttpRequest, app_label: str | None = None) -> list[Any]:
+        """No page lists models, and building the list costs two queries."""
+        return []
+
+    def app_index(self, request: HttpRequest, app_label: str) -> HttpResponse:
+        return redirect("admin:auth_user_changelist")
+
+    def login(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> HttpResponse:
+        if "HX-Request" in request.headers:
+            # The session ended under a live page: reload it, rather than put this form inside it.
+            return HttpResponse(headers={"HX-Refresh": "true"})
+        response: HttpResponse = super().login(request, extra_context)
+        return response
+
+
+site = Site()
+site.disable_action("delete_selected")
+site.register(User, UserAdmin)
