@@ -1,3 +1,43 @@
-from django.urls import URLPattern
+from django.http import HttpRequest, JsonResponse
+from django.urls import path, re_path
+from django.views.decorators.csrf import csrf_exempt
+from drf_spectacular.views import SpectacularJSONAPIView, SpectacularSwaggerSplitView
 
-urlpatterns: list[URLPattern] = []
+from kb.api import actions, bases, documents, facts
+
+
+@csrf_exempt
+def no_such_route(request: HttpRequest) -> JsonResponse:
+    detail = "There is no such route. Routes have no trailing slash, and /api/docs lists them."
+    return JsonResponse({"detail": detail}, status=404)
+
+
+_ROUTES = {
+    "bases": ("kbs", bases.Bases),
+    "base": ("kbs/<int:kb>", bases.OneBase),
+    "status": ("kbs/<int:kb>/status", bases.BaseStatus),
+    "members": ("kbs/<int:kb>/members", bases.Members),
+    "ontology": ("kbs/<int:kb>/ontology", actions.BaseOntology),
+    "documents": ("kbs/<int:kb>/documents", documents.Documents),
+    "document": ("kbs/<int:kb>/documents/<int:id>", documents.OneDocument),
+    "retry": ("kbs/<int:kb>/documents/<int:id>/retry", documents.Retry),
+    "text": ("kbs/<int:kb>/documents/<int:id>/text", documents.Text),
+    "original": ("kbs/<int:kb>/documents/<int:id>/original", documents.Original),
+    "statements": ("kbs/<int:kb>/documents/<int:id>/statements", documents.Statements),
+    "drops": ("kbs/<int:kb>/documents/<int:id>/drops", documents.Drops),
+    "entities": ("kbs/<int:kb>/entities", facts.Entities),
+    "facts": ("kbs/<int:kb>/facts", facts.Facts),
+    "evidence": ("kbs/<int:kb>/facts/<int:id>/evidence", facts.FactEvidence),
+    "conflicts": ("kbs/<int:kb>/conflicts", facts.Conflicts),
+    "actions": ("kbs/<int:kb>/actions", actions.Actions),
+    "revert": ("kbs/<int:kb>/actions/<int:id>/revert", actions.Revert),
+    "tokens": ("tokens", bases.Tokens),
+    "token": ("tokens/<int:id>", bases.OneToken),
+}
+
+urlpatterns = [
+    *(path(f"api/{route}", view.as_view(), name=f"api-{name}") for name, (route, view) in _ROUTES.items()),
+    path("api/schema", SpectacularJSONAPIView.as_view(), name="api-schema"),
+    path("api/docs", SpectacularSwaggerSplitView.as_view(url_name="api-schema"), name="api-docs"),
+    re_path(r"^api/", no_such_route, name="api-unknown"),
+]

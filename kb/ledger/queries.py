@@ -94,3 +94,7 @@ def facts_from(document: Document, moment: datetime) -> QuerySet[Fact]:
 
 def open_conflicts(base: Base, moment: datetime) -> QuerySet[Conflict]:
     return Conflict.objects.as_of(moment).filter(base=base).select_related("old", "new")
+
+
+def find_evidence(fact: Fact, moment: datetime) -> QuerySet[Evidence]:
+    return Evidence.objects.as_of(moment).filter(fact=fact)

@@ -12,7 +12,7 @@ BOILERPLATE_CONFIDENCE = 0.5
 def end_rank(claim: Claim) -> tuple[Any, ...]:
     """A correction, then a dated ending, then the newest document."""
     end = claim.dated_end
-    return claim.end_correction, claim.is_ending, claim.age, not claim.stale, end and (end.precision, end.last) or ()
+    return claim.end_correction, claim.is_ending, claim.age, not claim.stale, (end and (end.precision, end.last)) or ()
 
 
 class Stint:

@@ -1,0 +1,89 @@
+"""Reading the ledger."""
+
+from pydantic import BaseModel, Field
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from kb.api.docs import documented, page_of
+from kb.api.endpoint import BaseEndpoint, PagedAsOf
+from kb.errors import NotFound
+from kb.inputs import DateText, Id, Prose
+from kb.ledger.describe import (
+    ConflictView,
+    EvidenceView,
+    FactView,
+    describe_conflicts,
+    describe_evidence,
+    describe_facts,
+    evidence_rows,
+)
+from kb.ledger.queries import find_entities, find_evidence, find_facts, open_conflicts
+from kb.models import Fact
+from kb.periods import optional_period
+
+
+class EntityQuery(PagedAsOf):
+    name: Prose | None = Field(None, description="Any of its names.")
+    containing: Prose | None = Field(None, description="Part of any of its names.")
+
+
+class FactQuery(PagedAsOf):
+    entity: Prose | None = Field(None, description="Any name of the entity at either end.")
+    entity_id: Id | None = None
+    property: Prose | None = None
+    at: DateText | None = Field(None, description="A day, month or year. All of history, when absent.")
+
+
+class EntityView(BaseModel):
+    id: int
+    name: str
+    class_key: str = Field(alias="class")
+    key: str | None
+
+
+class Entities(BaseEndpoint):
+    @documented("list_entities", "facts", {200: page_of(EntityView)}, query=EntityQuery)
+    def get(self, request: Request, kb: int) -> Response:
+        query = self.query(EntityQuery)
+        return self.page_as_of(
+            query,
+            lambda when: find_entities(self.base, when, name=query.name, containing=query.containing).select_related(
+                "alias"
+            ),
+            lambda found, when: [
+                {"id": one.entity_id, "name": one.name, "class": one.class_key, "key": one.alias.key or None}
+                for one in found
+            ],
+            order="entity_id",
+        )
+
+
+class Facts(BaseEndpoint):
+    @documented("list_facts", "facts", {200: page_of(FactView)}, query=FactQuery)
+    def get(self, request: Request, kb: int) -> Response:
+        query = self.query(FactQuery)
+        wanted = query.model_dump(include={"entity", "entity_id", "property"})
+        return self.page_as_of(
+            query, lambda when: find_facts(self.base, when, at=optional_period(query.at), **wanted), describe_facts
+        )
+
+
+class FactEvidence(BaseEndpoint):
+    @documented("list_evidence", "facts", {200: page_of(EvidenceView)}, query=PagedAsOf)
+    def get(self, request: Request, kb: int, id: int) -> Response:
+        """All of a fact's evidence. A fact itself lists only the first 20."""
+        fact = Fact.objects.filter(base=self.base, id=id).first()
+        if fact is None:
+            raise NotFound(f"This base has no fact {id}.")
+        return self.page_as_of(
+            self.query(PagedAsOf),
+            lambda when: evidence_rows(find_evidence(fact, when)),
+            lambda rows, when: [describe_evidence(row) for row in rows],
+            order="statement_id",
+        )
+
+
+class Conflicts(BaseEndpoint):
+    @documented("list_conflicts", "facts", {200: page_of(ConflictView)}, query=PagedAsOf)
+    def get(self, request: Request, kb: int) -> Response:
+        return self.page_as_of(self.query(PagedAsOf), lambda when: open_conflicts(self.base, when), describe_conflicts)
