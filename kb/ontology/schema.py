@@ -5,7 +5,7 @@ from functools import cached_property
 from graphlib import TopologicalSorter
 from typing import Literal, Self
 
-from pydantic import model_validator
+from pydantic import Field, model_validator
 
 from kb.inputs import Input, Key, Name, Prose
 
@@ -17,6 +17,7 @@ class Term(Input):
     key: Key
     label: Name | None = None
     description: Prose = ""
+    iri: Prose | None = Field(None, description="Its identifier in the ontology it was imported from.")
 
     @property
     def title(self) -> str:
@@ -40,11 +41,20 @@ class Property(Term):
     transitive: bool = False
     symmetric: bool = False
     inverse_of: Key | None = None
+    sub_property_of: tuple[Key, ...] = ()
+    chains: tuple[tuple[Key, Key], ...] = Field((), description="Pairs of properties that, followed in turn, give it.")
+    ends_with: Key | None = Field(None, description="It stops holding when its subject's last fact of that one does.")
 
     @property
     def other_properties(self) -> tuple[str, ...]:
         """Those that its axioms name."""
-        return (self.inverse_of,) if self.inverse_of else ()
+        named = (
+            self.inverse_of,
+            self.ends_with,
+            *self.sub_property_of,
+            *(key for chain in self.chains for key in chain),
+        )
+        return tuple(key for key in named if key)
 
     @model_validator(mode="after")
     def _one_kind_of_target(self) -> Self:
@@ -52,6 +62,8 @@ class Property(Term):
             for axiom in ("range", "inverse_functional", "transitive", "symmetric", "inverse_of"):
                 if getattr(self, axiom):
                     raise ValueError(f"{self.key} has a datatype, so it cannot have {axiom}")
+        if self.ends_with and self.temporal != "state":
+            raise ValueError(f"{self.key} is not a state, so it cannot end with another property")
         return self
 
 
@@ -69,6 +81,16 @@ class Ontology:
         for key in TopologicalSorter(parents).static_order():
             lineages[key] = frozenset({key}).union(*(lineages[parent] for parent in parents.get(key, ())))
         return lineages
+
+    @cached_property
+    def ending_together(self) -> dict[str, list[str]]:
+        """For each property that `ends_with` ties to others: all of those, each after the one it ends with."""
+        anchors = {key: [declared.ends_with] for key, declared in self.properties.items() if declared.ends_with}
+        families: dict[str, list[str]] = {}
+        for key in TopologicalSorter(anchors).static_order():
+            families[key] = families[anchors[key][0]] if key in anchors else []
+            families[key].append(key)
+        return families
 
     def lineage(self, class_key: str) -> frozenset[str]:
         """The class and all its ancestors."""
