@@ -17,7 +17,7 @@ from kb.periods import MICROSECOND, Period, optional_period
 
 class ClocksForm(PageForm):
     at = PeriodField(
-        _("any date"), label=_("True on"), required=False, help_text=_("A date in the world: 2024, 2024-07, 2024-07-05")
+        _("any date"), label=_("True on"), required=False, help_text=_("Write 2024, 2024-07 or 2024-07-05")
     )
     as_of = forms.CharField(
         label=_("As we knew it on"),

@@ -3,7 +3,7 @@
 from typing import Any
 
 from django.db.models import QuerySet
-from django.http import FileResponse, HttpResponse, HttpResponseBase
+from django.http import FileResponse, HttpResponse
 from django.shortcuts import render
 from django.utils.translation import gettext_lazy as _
 
@@ -12,6 +12,7 @@ from kb.admin.forms import SearchForm
 from kb.admin.paging import number_in, paged
 from kb.admin.passages import Passage, passage_of
 from kb.admin.visits import BaseVisit, base_page
+from kb.documents.originals import download
 from kb.documents.versions import state_of
 from kb.errors import NotFound
 from kb.ledger.queries import facts_from
@@ -60,6 +61,9 @@ def documents(visit: BaseVisit) -> HttpResponse:
 def document(visit: BaseVisit, document_id: int) -> HttpResponse:
     shown, request, now = document_in(visit, document_id), visit.request, visit.base.head
     facts = paged(request, facts_from(shown, now).order_by("id"))
+    rows = rows_for(visit.base, facts.rows, now)
+    for row in rows:
+        row.quotes.sort(key=lambda quote: not quote.version or quote.version.document_id != document_id)
     unmatched = Statement.objects.filter(version=shown.version, action__active=True).exclude(
         property__in=list(ontology_of(visit.base).properties)
     )
@@ -71,7 +75,7 @@ def document(visit: BaseVisit, document_id: int) -> HttpResponse:
         crumbs=[(_("Documents"), visit.url("documents"))],
         **_state(shown),
         page=facts,
-        rows=rows_for(visit.base, facts.rows, now),
+        rows=rows,
         unmatched=paged(request, unmatched.select_related("subject", "object").order_by("id"), "unmatched"),
         drops=paged(request, Drop.objects.filter(reading__version=shown.version).order_by("id"), "drops"),
         drop_reasons=DROP_REASONS,
@@ -93,18 +97,8 @@ def progress(visit: BaseVisit, document_id: int) -> HttpResponse:
 
 
 @base_page(Role.VIEWER)
-def original(visit: BaseVisit, document_id: int, version_id: int) -> HttpResponseBase:
-    """Whatever the file holds, a browser saves it and never runs it in this site's origin."""
-    version = _version(document_in(visit, document_id), version_id)
-    if not version.original or not version.original.storage.exists(version.original.name):
-        raise NotFound(_("No original file is kept for this version."))
-    return FileResponse(
-        version.original.open("rb"),
-        as_attachment=True,
-        filename=version.name,
-        content_type="application/octet-stream",
-        headers={"Content-Security-Policy": "sandbox; default-src 'none'", "X-Content-Type-Options": "nosniff"},
-    )
+def original(visit: BaseVisit, document_id: int, version_id: int) -> FileResponse:
+    return download(_version(document_in(visit, document_id), version_id))
 
 
 def _state(shown: Document) -> dict[str, Any]:

@@ -91,5 +91,5 @@ def _add(visit: BaseVisit, file: UploadedFile[bytes], date: str) -> Outcome:
 
 def _render(visit: BaseVisit, form: PageForm, **context: Any) -> HttpResponse:
     crumbs = [(_("Documents"), visit.url("documents"))]
-    limits = {"limit": MAX_FILE_BYTES, "most": settings.DATA_UPLOAD_MAX_NUMBER_FILES}
+    limits = {"megabytes": MAX_FILE_BYTES >> 20, "most": settings.DATA_UPLOAD_MAX_NUMBER_FILES}
     return visit.render("add_documents", _("Add documents"), crumbs=crumbs, form=form, **limits, **context)

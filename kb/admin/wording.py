@@ -53,11 +53,13 @@ def interval_words(
     start, start_note = _start(optional_period(valid_from), holds_from, optional_period(opening))
     words = {"start": period_words(start)}
     if holds_to is None:
-        return Interval(_("From %(start)s on") % words, start_note)
+        return Interval(_("From %(start)s onwards") % words, start_note)
     last_day = day_period(holds_to)
     if valid_to == UNKNOWN:
         note = _("Counted through %(day)s, the last day it can have held.") % {"day": period_words(last_day)}
         return Interval(_("%(start)s to an unknown date") % words, (*start_note, note))
+    if not valid_to and start.last == holds_to:
+        return Interval(period_words(start), start_note)
     end, end_note = _end(optional_period(valid_to), last_day)
     if (end.first, end.last) == (holds_from, holds_to):
         return Interval(period_words(end), end_note)
