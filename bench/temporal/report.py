@@ -1,0 +1,117 @@
+"""Scores an ingested base, and words the result."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from pydantic import BaseModel
+
+from bench.api import BaseApi
+from bench.reading import Cost, cost_lines, cost_of, models_of
+from bench.results import percent, read_json
+from bench.temporal.answers import Answer, Scores, Tally, ask, scores
+from bench.temporal.sheet import Sheet
+from bench.temporal.statements import Comparison, ReadingScore, compare, reading_score, said_in
+from bench.temporal.waves import Ingestion
+from kb.errors import Invalid
+from kb.inputs import parse
+
+
+class Figures(BaseModel):
+    questions: Scores
+    # Both are None when statements were pushed.
+    reading: ReadingScore | None
+    cost: Cost | None
+
+
+class Result(Figures):
+    model: str
+    parts: dict[str, Figures]
+    misdated_documents: list[str]
+    answers: list[Answer]
+    documents: dict[str, Comparison]
+    ingestion: Ingestion
+
+
+class _Earlier(BaseModel):
+    ingestion: Ingestion
+
+
+def read_ingestion(path: Path) -> Ingestion:
+    data = read_json(path)
+    try:
+        return parse(_Earlier, data).ingestion
+    except Invalid as error:
+        raise Invalid(f"is not the result of an earlier run ({error})", str(path)) from None
+
+
+def score(api: BaseApi, sheets: dict[str, Sheet], run: Ingestion) -> Result:
+    answers = {
+        question.id: ask(api, sheet, question, run.stamps) for sheet in sheets.values() for question in sheet.questions
+    }
+    read = [(sheet, document) for sheet in sheets.values() for document in sheet.documents if not run.pushed]
+    comparisons = {
+        document.name: compare(sheet, document.statements, said_in(run.document_ids[document.name]))
+        for sheet, document in read
+    }
+
+    def figures(*chosen: Sheet) -> Figures:
+        names = [document.name for sheet, document in read if sheet in chosen]
+        return Figures(
+            questions=scores([answers[question.id] for sheet in chosen for question in sheet.questions]),
+            reading=reading_score([comparisons[name] for name in names]) if names else None,
+            cost=cost_of([run.reads[name] for name in names]) if names else None,
+        )
+
+    return Result(
+        **dict(figures(*sheets.values())),
+        model=models_of(list(run.reads.values())),
+        parts={part: figures(sheet) for part, sheet in sheets.items()},
+        misdated_documents=[document.name for _, document in read if run.reads[document.name].date != document.date],
+        answers=list(answers.values()),
+        documents=comparisons,
+        ingestion=run,
+    )
+
+
+def report_lines(result: Result) -> Iterator[str]:
+    """Faults first, so that the figures stay on the screen."""
+    yield from _fault_lines(result)
+    source = "labelled statements, no model" if result.ingestion.pushed else f"model {result.model}"
+    axioms = "" if result.ingestion.uniqueness_declared else ", no uniqueness axioms"
+    sections = result.parts | ({"all": result} if len(result.parts) > 1 else {})
+    for part, figures in sections.items():
+        yield ""
+        yield f"Part: {part} ({source}{axioms}, base {result.ingestion.base})"
+        yield from _figure_lines(figures)
+
+
+def _fault_lines(result: Result) -> Iterator[str]:
+    for name, comparison in result.documents.items():
+        yield from (f"{name}: missed: {label}" for label in comparison.missed)
+        yield from (f"{name}: wrong: {said}" for said in comparison.wrong)
+    for name in result.misdated_documents:
+        yield f"{name}: misdated: {result.ingestion.reads[name].date or 'no date found'}"
+    yield from (f"skipped {step}" for step in result.ingestion.skipped_steps)
+    for answer in result.answers:
+        if answer.outcome != "right":
+            detail = answer.error or f"expected {answer.expected}, got {answer.got}"
+            gap = f" (known gap: {answer.known_gap})" if answer.known_gap else ""
+            yield f"{answer.id}: {answer.outcome.replace('_', ' ')}: {detail}{gap}"
+
+
+def _figure_lines(figures: Figures) -> Iterator[str]:
+    def tallied(tally: Tally) -> str:
+        return f"{percent(tally.share)} ({tally.right} of {tally.asked})"
+
+    questions = figures.questions
+    yield f"headline       {tallied(questions.headline)}"
+    yield f"world axis     {tallied(questions.world)}"
+    yield f"record axis    {tallied(questions.record)}"
+    yield f"known gaps     {tallied(questions.known_gap)}"
+    yield f"never read     {questions.never_read} questions"
+    yield f"HTTP failures  {questions.http_failures}"
+    if reading := figures.reading:
+        yield f"precision      {percent(reading.precision)} ({reading.right} right, {reading.wrong} wrong)"
+        yield f"recall         {percent(reading.recall)} ({reading.missed} missed; {reading.tolerated} optional read)"
+    if figures.cost:
+        yield from cost_lines(figures.cost)
