@@ -37,6 +37,8 @@ def run_celery(role: str) -> None:
     warnings.simplefilter("ignore", SecurityWarning)
     # Checks would load every page's code, which the web server has just done.
     os.environ["CELERY_SKIP_CHECKS"] = "1"
+    # Only its notes on shutting down go to standard output. Logs and progress go to standard error.
+    os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
     app.start(["--quiet", role])
 
 

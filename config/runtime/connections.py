@@ -40,12 +40,19 @@ def broker_url(home: Path) -> str:
 def check_external_servers() -> None:
     """The pool and Celery would retry in silence, so ask each server once, directly."""
     if url := os.environ.get("DATABASE_URL"):
-        try:
-            psycopg.connect(url, connect_timeout=CONNECT_SECONDS).close()
-        except psycopg.Error as error:
-            raise CannotStart(f"Cannot reach the database that DATABASE_URL names: {error}") from None
+        _check_database(url)
     if url := os.environ.get("REDIS_URL"):
         _check_broker(url)
+
+
+def _check_database(url: str) -> None:
+    try:
+        with psycopg.connect(url, connect_timeout=CONNECT_SECONDS) as connection:
+            encoding = connection.info.parameter_status("server_encoding")
+    except psycopg.Error as error:
+        raise CannotStart(f"Cannot reach the database that DATABASE_URL names: {error}") from None
+    if encoding != "UTF8":
+        raise CannotStart(f"The database that DATABASE_URL names must have the encoding UTF8, not {encoding}.")
 
 
 def _check_broker(url: str) -> None:

@@ -5,8 +5,10 @@ import sys
 
 from django.contrib.auth.models import User
 from django.core.management import call_command
-from django.db import connection
+from django.db import DatabaseError, connection
 from django.db.migrations.executor import MigrationExecutor
+
+from config.runtime.errors import CannotStart
 
 ADMIN = "admin"
 # The two-number form has a key space of its own, apart from the single numbers that name rows.
@@ -40,4 +42,7 @@ def _migrate() -> None:
     executor = MigrationExecutor(connection)
     if executor.migration_plan(executor.loader.graph.leaf_nodes()):
         print("Setting up the database.", file=sys.stderr)
-        call_command("migrate", interactive=False, verbosity=0)
+        try:
+            call_command("migrate", interactive=False, verbosity=0)
+        except DatabaseError as error:
+            raise CannotStart(f"Cannot set up the database: {error}") from None

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from config.runtime.errors import CannotStart
 from config.runtime.locks import Lock
-from config.runtime.places import cache_folder, create_home, socket_folder
+from config.runtime.places import cache_folder, create_home, is_root, socket_folder
 from config.runtime.process import Process, python_module
 from config.runtime.programs import installed_programs
 from config.runtime.servers import Postgres, Server, Valkey
@@ -66,10 +66,10 @@ class Services:
         try:
             server.start(programs)
         except OSError as error:
-            raise CannotStart(
-                f"Cannot start the embedded {server.process.name} server: {error}\n"
-                f"Under root it runs as `nobody`, who must be able to read {programs}."
-            ) from None
+            problem = f"Cannot start the embedded {server.process.name} server: {error.strerror}: {error.filename}"
+            if is_root() and isinstance(error, PermissionError):
+                problem += "\nUnder root it runs as `nobody`. Set FACTLEDGER_CACHE to a folder that anyone can read."
+            raise CannotStart(problem) from None
 
     def _start_janitor(self) -> None:
         # It may outlive us, so it must not keep our output open for whoever reads that to its end.

@@ -83,3 +83,8 @@ def test_a_failed_download(factledger, tmp_path):
     message, _ = factledger("shell", FACTLEDGER_CACHE=tmp_path / "cache", FACTLEDGER_CONDA_CHANNEL=empty)
     assert message.startswith("Could not download PostgreSQL and Valkey")
     assert not list(tmp_path.glob("cache/*/installed-at"))
+
+
+def test_a_database_that_cannot_hold_every_text(factledger, new_database):
+    url = new_database("latin", "ENCODING 'LATIN1' LOCALE_PROVIDER libc LOCALE 'C' TEMPLATE template0")
+    assert "must have the encoding UTF8, not LATIN1" in factledger("shell", DATABASE_URL=url)[0]

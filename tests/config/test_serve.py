@@ -78,15 +78,8 @@ def test_a_home_from_first_command_to_last_stop(shell, settings):
     assert shell.processes() == []
 
 
-def test_it_uses_the_servers_that_the_environment_names(shell, db, settings):
-    database = settings.DATABASES["default"]
-    with psycopg.connect(host=database["HOST"], port=5432, user=database["USER"], dbname="postgres") as connection:
-        connection.autocommit = True
-        connection.execute("CREATE DATABASE external")
-    serve = shell.serve(
-        DATABASE_URL=f"postgresql://{database['USER']}@:5432/external?host={database['HOST']}",
-        REDIS_URL=f"{settings.CELERY_BROKER_URL}?virtual_host=1",
-    )
+def test_it_uses_the_servers_that_the_environment_names(shell, new_database, settings):
+    serve = shell.serve(DATABASE_URL=new_database("external"), REDIS_URL=f"{settings.CELERY_BROKER_URL}?virtual_host=1")
     assert status_of(shell) == 200
     assert not (shell.home / "postgres").exists()
     assert not valkey_socket(shell.home).exists()
