@@ -1,8 +1,9 @@
 """The list of documents, and one document's page."""
 
+from datetime import datetime
 from typing import Any
 
-from django.db.models import QuerySet
+from django.db.models import Min, QuerySet
 from django.http import FileResponse, HttpResponse
 from django.shortcuts import render
 from django.utils.translation import gettext_lazy as _
@@ -80,7 +81,7 @@ def document(visit: BaseVisit, document_id: int) -> HttpResponse:
         drops=paged(request, Drop.objects.filter(reading__version=shown.version).order_by("id"), "drops"),
         drop_reasons=DROP_REASONS,
         versions=paged(request, versions, "versions"),
-        arrived=versions.values_list("action__at", flat=True).last(),
+        arrived=_arrival(shown),
         usage=spend(calls),
         models=calls.values_list("model", flat=True).distinct().order_by("model"),
         passage=_passage(visit, shown),
@@ -104,6 +105,12 @@ def original(visit: BaseVisit, document_id: int, version_id: int) -> FileRespons
 def _state(shown: Document) -> dict[str, Any]:
     state = state_of(shown)
     return {"document": shown, "state": state, "busy": state in BUSY}
+
+
+def _arrival(shown: Document) -> datetime:
+    """When the base first learnt from it. Documents that are added together are read one after the other."""
+    learnt = Statement.objects.filter(version__document=shown).aggregate(at=Min("action__at"))["at"]
+    return learnt or shown.actions.earliest("id").at
 
 
 def _version(shown: Document, version_id: int) -> Version:

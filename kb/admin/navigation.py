@@ -4,6 +4,7 @@ from typing import Any
 
 from django.http import HttpRequest
 from django.urls import reverse
+from django.utils.text import Truncator
 from django.utils.translation import gettext as _
 
 from kb.ledger.queries import open_conflicts
@@ -37,7 +38,7 @@ def base_group(request: HttpRequest, base: Base, role: Role) -> dict[str, Any]:
     ]
     if role >= Role.ADMIN:
         items += [item(_("Members"), "group", "members"), item(_("Settings"), "settings", "settings")]
-    return {"title": base.name, "items": items}
+    return {"title": Truncator(base.name).chars(60), "items": items}
 
 
 def _item(request: HttpRequest, title: str, icon: str, link: str, exact: bool = False) -> dict[str, Any]:

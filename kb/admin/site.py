@@ -6,7 +6,6 @@ from django.contrib.auth.forms import AuthenticationForm
 from django.contrib.auth.models import User
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
-from django.urls import URLPattern, URLResolver
 from unfold.sites import UnfoldAdminSite
 from unfold.widgets import BASE_INPUT_CLASSES
 
@@ -33,7 +32,7 @@ class Site(UnfoldAdminSite):
     def has_permission(self, request: HttpRequest) -> bool:
         return request.user.is_active
 
-    def get_urls(self) -> list[URLPattern | URLResolver]:
+    def get_urls(self) -> list[Any]:
         return [route for route in super().get_urls() if getattr(route, "name", None) not in _UNUSED_ROUTES]
 
     def get_sidebar_list(self, request: HttpRequest) -> list[dict[str, Any]]:
@@ -43,15 +42,15 @@ class Site(UnfoldAdminSite):
         """No page lists models, and building the list costs two queries."""
         return []
 
-    def app_index(self, request: HttpRequest, app_label: str) -> HttpResponse:
+    def app_index(self, request: HttpRequest, app_label: str, extra_context: Any = None) -> Any:
+        """Unfold links to it, and users are all that it could list."""
         return redirect("admin:auth_user_changelist")
 
     def login(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> HttpResponse:
         if "HX-Request" in request.headers:
             # The session ended under a live page: reload it, rather than put this form inside it.
             return HttpResponse(headers={"HX-Refresh": "true"})
-        response: HttpResponse = super().login(request, extra_context)
-        return response
+        return super().login(request, extra_context)
 
 
 site = Site()

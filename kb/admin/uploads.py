@@ -41,7 +41,9 @@ class UploadForm(PageForm):
 
 class PasteForm(PageForm):
     name = forms.CharField(label=_("Name"), max_length=MAX_NAME)
-    text = forms.CharField(label=_("Text"), widget=forms.Textarea({"rows": 12}))
+    text = forms.CharField(
+        label=_("Text"), help_text=_("Upload anything over 2 MB as a file."), widget=forms.Textarea({"rows": 12})
+    )
     date = PeriodField(label=_("Its date (optional)"), required=False, help_text=DATE_HELP)
 
 

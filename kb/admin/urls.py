@@ -1,4 +1,4 @@
-from django.urls import include, path
+from django.urls import URLPattern, URLResolver, include, path
 from django.views.generic import RedirectView
 
 from kb.admin import (
@@ -48,7 +48,7 @@ _in_a_base = [
     path("ontology/properties/<str:key>/edit/", ontology.edit_property, name="edit_property"),
 ]
 
-_pages = [
+_pages: list[URLPattern | URLResolver] = [
     path("", bases.index, name="index"),
     path("bases/new/", bases.create, name="new_base"),
     path("bases/<int:base_id>/", include(_in_a_base)),

@@ -85,7 +85,7 @@ def page(methods: Sequence[str] = READ) -> Callable[[View], View]:
         def signed_in(request: HttpRequest, **arguments: Any) -> HttpResponseBase:
             return _answer(view, Visit(request), arguments)
 
-        return cast(View, site.admin_view(require_http_methods(list(methods))(signed_in)))
+        return site.admin_view(require_http_methods(list(methods))(signed_in))
 
     return decorate
 

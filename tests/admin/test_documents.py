@@ -1,9 +1,12 @@
+import re
+
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile as File
 
 from kb.admin.passages import WINDOW
 from kb.documents.intake import add_file
-from kb.documents.versions import state_of
+from kb.documents.versions import record_reading, state_of
+from kb.ledger.drafts import ReadStatement
 from kb.models import Document, Drop, ModelCall, Reading
 
 
@@ -35,6 +38,10 @@ def test_an_upload_that_adds_nothing_says_so(pages):
     assert pages.post("upload", uploads=File("empty.txt", b"")).status_code == 400
     assert "1 document added" in pages.post("upload", uploads=File("a.txt", b"Words.")).words
     assert "Already in the base" in pages.post("upload", uploads=File("a.txt", b"Words.")).words
+
+
+def test_unfolds_script_has_a_spare_input_to_write_the_file_name_into(pages):
+    assert re.search(r'<input type="text"[^>]*>', pages.get("upload").text)[0] == '<input type="text" hidden>'
 
 
 def test_pasted_text_survives_a_bad_date(pages, base):
@@ -78,6 +85,13 @@ def test_a_document_shows_what_was_dropped_and_what_it_cost(pages, base, queued)
 def test_a_statement_that_fits_no_property_is_shown_in_the_documents_words(pages, base, tell):
     posted = tell(base, "note", "Ines", property=None, phrase="dreamt up")
     assert "Ines dreamt up Project Reed" in pages.get("document", posted.document.id).words
+
+
+def test_before_a_document_means_before_it_was_read_not_before_it_was_queued(pages, base, tell, queued):
+    read_sooner = tell(base, "note", "Ines").action
+    said = {"subject": {"name": "Omar", "class": "person"}, "phrase": "says", "value": "Hello", "quote": "Hello there."}
+    read = record_reading(queued.version, [ReadStatement.model_validate(said)])
+    assert read_sooner.at < pages.get("document", queued.document.id).context["arrived"] == read.at
 
 
 def test_an_original_can_only_be_saved(pages, queued):

@@ -58,9 +58,7 @@ def test_every_link_works_for_whoever_sees_it_and_text_stays_text(request, pages
         assert not re.search(r"<script(?![^>]* src=\"/)|<[^<>]* on[a-z]+=\"", text), path
         assert not re.search(r'(href|src)="(https?:)?//', text), path
         if role == "viewer" and re.match(r"/admin/bases/\d", path):
-            assert re.findall(r'<form[^>]*method="post"[^>]*>', text) == [
-                f'<form id="logout-form" method="post" action="{reverse("admin:logout")}" class="mx-1">'
-            ], path
+            assert not re.search(r'<form(?! id="logout-form")[^>]*method="post"', text), path
 
 
 def test_a_list_is_paged_and_keeps_its_search(pages, base, tell, monkeypatch):
