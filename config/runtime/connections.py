@@ -24,11 +24,9 @@ def database_settings(home: Path) -> dict[str, Any]:
     if url := os.environ.get("DATABASE_URL"):
         given = _parse_database_url(url)
     return {
-        "ENGINE": "django.db.backends.postgresql",
+        "ENGINE": "config.postgresql",
         "NAME": given.pop("dbname"),
         **{key.upper(): given.pop(key, "") for key in ("user", "password", "host", "port")},
-        # The pool then replaces the connections that a restart of the server broke.
-        "CONN_HEALTH_CHECKS": True,
         "OPTIONS": {"connect_timeout": CONNECT_SECONDS, **given, "pool": {"min_size": 1, "max_size": 20}},
     }
 

@@ -1,0 +1,1 @@
+"""Our database backend. Django looks for its `base` module."""
