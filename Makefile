@@ -41,4 +41,4 @@ install-dev: $(FETCHED_UV)
 
 .uv/bin/uv:
 	@$(PYTHON) -c 'import sys; sys.version_info < (3, 11) and sys.exit("Factledger needs Python 3.11 or later. Name one with PYTHON=.")'
-	$(PYTHON) scripts/get_uv.py .uv
+	PIP_ROOT_USER_ACTION=ignore $(PYTHON) scripts/get_uv.py .uv
