@@ -13,7 +13,7 @@ _TITLE_LINES = 3
 _LOOKED_AT = 20_000
 _ORDER_LOOKED_AT = 1_000_000
 _MARKUP = re.compile(r"^[#\s]+|^- (?=\W*Date)|[*_`\"]|(?<=: )'|'$")
-_SEGMENTS = re.compile(r" [|·•] | (?=(?:From|To|Date|Subject|Ref): )")
+_SEGMENTS = re.compile(r" [|·•] |(?<!;) (?=(?:From|To|Date|Subject|Ref): )")
 _FIELD = re.compile(r"(?:from|to|cc|subject|re|ref|title|author|present|attendees|apologies): ", re.IGNORECASE)
 _BODY_BEGINS = re.compile(r"(?:dear|hi|hello)\b|-+ ?(?:original|forwarded) message|begin forwarded", re.IGNORECASE)
 _KINDS = (
@@ -78,14 +78,16 @@ def _is_sentence(line: str) -> bool:
 def _claims(line: str, index: int) -> Iterator[tuple[int, str]]:
     """The words that may date the document, ranked: a labelled date (0) beats one that only stands in the heading."""
     for segment in _SEGMENTS.split(line):
-        found = timewords.find(segment)
-        if not found or (date := found[-1] if _ends_with(segment, found[-1]) else found[0]).relative:
+        found = [date for date in timewords.find(segment) if not date.relative]
+        # A year alone is mostly part of a title: "Budget 2025, 5 July 2024".
+        date = next((date for date in found if not date.words.isdigit()), found[0] if found else None)
+        if date is None:
             continue
         before, after = segment[: date.start], segment[date.end :]
-        last = _ends_with(segment, date)
+        last = _TIME_OF_DAY.fullmatch(after)
         if (last and _LABEL.fullmatch(before)) or _OPENING_WORDS.fullmatch(before):
             yield 0, date.words
-        elif date.words.isdigit() or _OTHER_DATE.search(before) or date is not found[0]:
+        elif date.words.isdigit() or _OTHER_DATE.search(before):
             continue
         elif last and (_ALONE.fullmatch(before) or _PLACE.fullmatch(before)):
             yield 1, date.words
@@ -93,10 +95,6 @@ def _claims(line: str, index: int) -> Iterator[tuple[int, str]]:
             dateline = _KIND_OF_DOCUMENT.fullmatch(before) or _PLACE.fullmatch(before)
             if dateline or (last and len(segment) <= _HEADING_LINE and _TITLE.fullmatch(before)):
                 yield 1, date.words
-
-
-def _ends_with(segment: str, date: timewords.TimeWords) -> bool:
-    return bool(_TIME_OF_DAY.fullmatch(segment, date.end))
 
 
 def _is_a_log(lines: list[str]) -> bool:

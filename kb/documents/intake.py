@@ -16,7 +16,7 @@ from kb.errors import Invalid
 from kb.inputs import parse
 from kb.ledger.drafts import DocumentDraft
 from kb.ledger.write import Actor
-from kb.models import Base
+from kb.models import Base, Document
 from kb.ontology.store import ontology_of
 from kb.timewords import DateOrder
 
@@ -51,7 +51,9 @@ def _post_prose(
 ) -> Posted:
     if not text:
         raise Invalid("The document has no text.")
-    found = draft.date or own_date(text, _order(base))
+    # The same text again keeps the date that a person gave it.
+    same = Document.objects.filter(base=base, key=draft.key or draft.name, current__counts=True, current__text=text)
+    found = draft.date or (None if same.exclude(current__date="").exists() else own_date(text, _order(base)))
     dated = draft.model_copy(update={"text": text, "date": str(found) if found else None})
     return post_document(base, actor, dated, original)
 

@@ -3,6 +3,7 @@ from typing import Any
 
 import docx
 from docx.oxml.ns import qn
+from docx.oxml.parser import parse_xml
 
 from kb.documents.blocks import Block
 from kb.documents.formats.archive import checked_archive
@@ -19,7 +20,7 @@ def read(data: bytes) -> Iterator[Block]:
     document = docx.Document(checked_archive(data))
     parts = [link.target_part for link in document.part.rels.values() if not link.is_external]
     heads, feet = ([part.element for part in parts if f"/{kind}" in part.partname] for kind in ("header", "footer"))
-    notes = [docx.oxml.parse_xml(part.blob) for part in parts if part.partname.endswith("notes.xml")]
+    notes = [parse_xml(part.blob) for part in parts if part.partname.endswith("notes.xml")]
     for root in (*heads, document.element, *notes, *feet):
         for unseen in list(root.iter(*_UNSEEN)):
             # A deleted row is marked in its properties.

@@ -25,7 +25,7 @@ def html_blocks(html: str) -> Iterator[Block]:
     parser = lxml.html.HTMLParser(encoding="utf-8", huge_tree=True, remove_comments=True, remove_pis=True)
     page: Any = lxml.html.document_fromstring(visible(html).encode() + b"<p>", parser)
     # The parser stops without raising, which would lose the rest of the page.
-    for fault in parser.error_log.filter_from_fatals():  # type: ignore[attr-defined]
+    for fault in parser.error_log.filter_from_fatals():
         raise Invalid(f"Line {fault.line}: the HTML cannot be read ({fault.message.strip()}).")
     for unseen in page.xpath(_UNSEEN):
         unseen.drop_tree()
