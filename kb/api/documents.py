@@ -195,7 +195,7 @@ class Statements(DocumentEndpoint):
     @documented("list_statements", "documents", {200: OpenApiTypes.OBJECT}, query=Paged)
     def get(self, request: Request, kb: int, id: int) -> Response:
         """What its current version says, with the document's own words. `property` is null where none fits."""
-        statements = self.document(id).version.statements.select_related("subject", "object")
+        statements = self.document(id).version.statements.filter(rule=None).select_related("subject", "object")
         return self.page(self.query(Paged), statements, lambda found: [self._describe(one) for one in found])
 
     @staticmethod

@@ -41,8 +41,12 @@ class Paged(Input):
     after: Id | None = Field(None, description="Set by `next`.")
 
 
-class PagedAsOf(Paged):
+class AsOf(Input):
     as_of: Prose | None = Field(None, description="What the base believed at this instant. Now, when absent.")
+
+
+class PagedAsOf(Paged, AsOf):
+    pass
 
 
 class Page(BaseModel, Generic[Item]):

@@ -5,20 +5,31 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from kb.api.docs import documented, page_of
-from kb.api.endpoint import BaseEndpoint, PagedAsOf
+from kb.api.endpoint import AsOf, BaseEndpoint, PagedAsOf
 from kb.errors import NotFound
 from kb.inputs import DateText, Id, Prose
 from kb.ledger.describe import (
     ConflictView,
     EvidenceView,
     FactView,
+    ViolationView,
     describe_conflicts,
     describe_evidence,
     describe_facts,
+    describe_violations,
     evidence_rows,
 )
-from kb.ledger.queries import find_entities, find_evidence, find_facts, open_conflicts
-from kb.models import Fact
+from kb.ledger.queries import (
+    find_entities,
+    find_evidence,
+    find_facts,
+    find_premises,
+    find_violations,
+    flagged_facts,
+    moment,
+    open_conflicts,
+)
+from kb.models import Base, Fact
 from kb.periods import optional_period
 
 
@@ -39,6 +50,13 @@ class EntityView(BaseModel):
     name: str
     class_key: str = Field(alias="class")
     key: str | None
+
+
+def _fact(base: Base, id: int) -> Fact:
+    fact = Fact.objects.filter(base=base, id=id).first()
+    if fact is None:
+        raise NotFound(f"This base has no fact {id}.")
+    return fact
 
 
 class Entities(BaseEndpoint):
@@ -72,9 +90,7 @@ class FactEvidence(BaseEndpoint):
     @documented("list_evidence", "facts", {200: page_of(EvidenceView)}, query=PagedAsOf)
     def get(self, request: Request, kb: int, id: int) -> Response:
         """All of a fact's evidence. A fact itself lists only the first 20."""
-        fact = Fact.objects.filter(base=self.base, id=id).first()
-        if fact is None:
-            raise NotFound(f"This base has no fact {id}.")
+        fact = _fact(self.base, id)
         return self.page_as_of(
             self.query(PagedAsOf),
             lambda when: evidence_rows(find_evidence(fact, when)),
@@ -87,3 +103,27 @@ class Conflicts(BaseEndpoint):
     @documented("list_conflicts", "facts", {200: page_of(ConflictView)}, query=PagedAsOf)
     def get(self, request: Request, kb: int) -> Response:
         return self.page_as_of(self.query(PagedAsOf), lambda when: open_conflicts(self.base, when), describe_conflicts)
+
+
+class FactProof(BaseEndpoint):
+    @documented("list_premises", "facts", {200: page_of(FactView)}, query=AsOf)
+    def get(self, request: Request, kb: int, id: int) -> Response:
+        """The asserted facts that a derived fact rests on, in order, each with its quotes."""
+        when = moment(self.base, self.query(AsOf).as_of)
+        return Response({"results": describe_facts(find_premises(_fact(self.base, id), when), when), "next": None})
+
+
+class Violations(BaseEndpoint):
+    @documented("list_violations", "facts", {200: page_of(ViolationView)}, query=PagedAsOf)
+    def get(self, request: Request, kb: int) -> Response:
+        """Derived facts that did not land because they contradict an asserted one."""
+        return self.page_as_of(
+            self.query(PagedAsOf), lambda when: find_violations(self.base, when), describe_violations
+        )
+
+
+class Flagged(BaseEndpoint):
+    @documented("list_flagged", "facts", {200: page_of(FactView)}, query=PagedAsOf)
+    def get(self, request: Request, kb: int) -> Response:
+        """Facts that violate their property's domain, range or datatype. `flags` says which."""
+        return self.page_as_of(self.query(PagedAsOf), lambda when: flagged_facts(self.base, when), describe_facts)

@@ -7,9 +7,9 @@ from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
 from kb.ledger.entities import Directory
-from kb.ledger.sql import COUNTS, SOURCES, rows
+from kb.ledger.sql import SOURCES, STATEMENT_COUNTS, rows
 from kb.ledger.timeline.claims import OPEN, Claim, Correction, Decisions
-from kb.models import Version
+from kb.models import Rule, Version
 from kb.names import fold
 from kb.ontology.schema import Ontology, Property
 from kb.periods import optional_end, optional_period
@@ -23,8 +23,9 @@ _SAID = f"""
         s.version_id, v.document_id, coalesce(v.name, ''), coalesce(v.date, ''),
         (SELECT ARRAY[key, current_id::text] FROM kb_document WHERE id = v.document_id),
         (SELECT ARRAY[class_key, folded, key] FROM kb_alias WHERE id = s.subject_id),
-        (SELECT ARRAY[class_key, folded, key] FROM kb_alias WHERE id = s.object_id)
-    FROM {{}} s {SOURCES} WHERE {COUNTS}
+        (SELECT ARRAY[class_key, folded, key] FROM kb_alias WHERE id = s.object_id),
+        s.rule_id, (SELECT kind FROM kb_rule WHERE id = s.rule_id)
+    FROM {{}} s {SOURCES} WHERE {STATEMENT_COUNTS}
 """
 _DECIDED = """
     SELECT id, kind, at, claims, arguments::json FROM kb_action
@@ -59,6 +60,8 @@ class Said(NamedTuple):
     key_and_current_version: list[str] | None
     subject_alias: list[str]
     object_alias: list[str] | None
+    rule: int | None
+    rule_kind: str | None
 
 
 def load_said(source: str, params: list[Any]) -> list[Said]:
@@ -68,10 +71,10 @@ def load_said(source: str, params: list[Any]) -> list[Said]:
 
 def as_claims(said: Iterable[Said], directory: Directory, ontology: Ontology) -> dict[str, list[Claim]]:
     """By property. A claim that several versions repeat is one claim, as old as the first that has a date."""
-    repeats: dict[tuple[int, int, int | None], list[Said]] = defaultdict(list)
+    repeats: dict[tuple[int | None, ...], list[Said]] = defaultdict(list)
     for one in said:
         if one.property in ontology.properties:
-            repeats[one.claim, one.subject, one.object].append(one)
+            repeats[one.claim, one.subject, one.object, one.rule].append(one)
     texts: dict[int, str] = {}
     claims: dict[str, list[Claim]] = defaultdict(list)
     for versions in repeats.values():
@@ -120,6 +123,7 @@ def _claim(said: Said, declared: Property, directory: Directory, ontology: Ontol
         document=said.document,
         confidence=said.confidence,
         temporary=said.temporary,
+        implied=said.rule_kind not in (None, Rule.Kind.BINDING),
         flags=frozenset(flags),
     )
 

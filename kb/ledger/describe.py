@@ -9,7 +9,7 @@ from django.db.models import Count, QuerySet, Window
 from django.db.models.functions import RowNumber
 from typing_extensions import TypedDict
 
-from kb.models import Alias, Conflict, Evidence, Fact
+from kb.models import Alias, Conflict, Evidence, Fact, Proof, Violation
 
 EVIDENCE_SHOWN = 20
 
@@ -50,7 +50,10 @@ class FactView(TypedDict):
     temporary: bool
     disputed: bool
     stale: bool
+    implied: bool
     derived: bool
+    axiom: str | None
+    premises: list[int]
     flags: list[str]
     evidence: list[EvidenceView]
     evidence_count: int
@@ -63,8 +66,27 @@ class ConflictView(TypedDict):
     new: FactView
 
 
+class ViolationView(TypedDict):
+    """What the premises would give, and the asserted fact that keeps it from landing."""
+
+    id: int
+    subject: Named
+    property: str
+    object: Named | None
+    value: str | None
+    unit: str | None
+    holds_from: str
+    holds_to: str | None
+    axiom: str
+    premises: list[FactView]
+    contradicts: FactView
+
+
 def describe_facts(facts: Iterable[Fact], moment: datetime) -> list[FactView]:
-    """With their evidence as it was at that moment, in two queries."""
+    """With their evidence as it was at that moment, in two queries, or three with derived facts.
+
+    A derived fact's evidence is that of its premises.
+    """
     facts = list(facts)
     if not facts:
         return []
@@ -72,9 +94,14 @@ def describe_facts(facts: Iterable[Fact], moment: datetime) -> list[FactView]:
     names = dict(Alias.objects.filter(id__in=ends).values_list("id", "name"))
     evidence: dict[int, list[EvidenceView]] = defaultdict(list)
     counts: dict[int, int] = {}
+    derived = [fact.id for fact in facts if fact.derived]
+    proofs = {proof.fact_id: proof for proof in Proof.objects.as_of(moment).filter(fact_id__in=derived)}
+    grounds = {
+        fact.id: list(dict.fromkeys(proofs[fact.id].premises)) if fact.id in proofs else [fact.id] for fact in facts
+    }
     numbered = (
         Evidence.objects.as_of(moment)
-        .filter(fact_id__in=[fact.id for fact in facts])
+        .filter(fact_id__in={ground for found in grounds.values() for ground in found})
         .annotate(
             place=Window(RowNumber(), partition_by="fact_id", order_by="statement_id"),
             total=Window(Count("id"), partition_by="fact_id"),
@@ -100,10 +127,13 @@ def describe_facts(facts: Iterable[Fact], moment: datetime) -> list[FactView]:
             "temporary": fact.temporary,
             "disputed": fact.disputed,
             "stale": fact.stale,
+            "implied": fact.implied,
             "derived": fact.derived,
+            "axiom": proofs[fact.id].axiom if fact.id in proofs else None,
+            "premises": grounds[fact.id] if fact.derived else [],
             "flags": fact.flags.split(),
-            "evidence": evidence[fact.id],
-            "evidence_count": counts.get(fact.id, 0),
+            "evidence": [quote for ground in grounds[fact.id] for quote in evidence[ground]][:EVIDENCE_SHOWN],
+            "evidence_count": sum(counts.get(ground, 0) for ground in grounds[fact.id]),
         }
         for fact in facts
     ]
@@ -140,4 +170,26 @@ def describe_conflicts(conflicts: Iterable[Conflict], moment: datetime) -> list[
     return [
         {"id": conflict.id, "reason": conflict.reason, "old": views[conflict.old_id], "new": views[conflict.new_id]}
         for conflict in conflicts
+    ]
+
+
+def describe_violations(violations: Iterable[Violation], moment: datetime) -> list[ViolationView]:
+    violations = list(violations)
+    ids = {fact for violation in violations for fact in (violation.contradicts_id, *violation.premises)}
+    views = {view["id"]: view for view in describe_facts(Fact.objects.filter(id__in=ids), moment)}
+    return [
+        {
+            "id": one.id,
+            "subject": {"id": one.subject_id, "name": one.subject.name},
+            "property": one.property,
+            "object": {"id": one.object.id, "name": one.object.name} if one.object else None,
+            "value": None if one.object else one.value,
+            "unit": one.unit or None,
+            "holds_from": one.holds_from.isoformat(),
+            "holds_to": one.holds_to.isoformat() if one.holds_to else None,
+            "axiom": one.axiom,
+            "premises": [views[premise] for premise in one.premises],
+            "contradicts": views[one.contradicts_id],
+        }
+        for one in violations
     ]

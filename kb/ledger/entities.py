@@ -6,12 +6,12 @@ from datetime import datetime
 from typing import NamedTuple
 
 from kb.ledger.identity import Merge, Name, Split, after_splits, resolve
-from kb.ledger.sql import COUNTS, SOURCES, rows
+from kb.ledger.sql import COUNTS, SOURCES, STATEMENT_COUNTS, insert, rows
 from kb.models import Identity
 from kb.ontology.schema import Ontology
 
 _MENTIONED = " OR ".join(
-    f"EXISTS (SELECT FROM kb_statement s {SOURCES} WHERE s.{end}_id = alias.id AND {COUNTS} OFFSET 0)"
+    f"EXISTS (SELECT FROM kb_statement s {SOURCES} WHERE s.{end}_id = alias.id AND {STATEMENT_COUNTS} OFFSET 0)"
     for end in ("subject", "object")
 )
 # Those aliases, and every one that shares a name, a key, a merge or a split with any that is found.
@@ -38,7 +38,8 @@ _JUDGEMENTS = """
     ORDER BY id
 """
 _MENTIONS = " UNION ".join(
-    f"SELECT s.{end}_id, v.document_id FROM kb_statement s {SOURCES} WHERE s.{end}_id = ANY(%(ids)s) AND {COUNTS}"
+    f"SELECT s.{end}_id, v.document_id FROM kb_statement s {SOURCES} WHERE s.{end}_id = ANY(%(ids)s)"
+    f" AND {STATEMENT_COUNTS}"
     for end in ("subject", "object")
 )
 _STORED = """
@@ -109,8 +110,8 @@ class Directory:
         gone = stored.keys() - self.links
         if gone:
             Identity.objects.filter(id__in=[stored[link] for link in gone]).update(recorded_to=at)
-        Identity.objects.bulk_create(
-            Identity(base_id=base_id, recorded_from=at, **link._asdict()) for link in sorted(self.links - stored.keys())
+        insert(
+            Identity, [link._asdict() for link in sorted(self.links - stored.keys())], base_id=base_id, recorded_from=at
         )
         return self._with_sources(
             {link.alias_id for link in gone if self._entities.get(link.alias_id, link.entity_id) != link.entity_id}

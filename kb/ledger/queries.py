@@ -7,7 +7,7 @@ from django.db.models import F, Q, QuerySet
 
 from kb.errors import Invalid
 from kb.ledger.sql import rows
-from kb.models import Base, Conflict, Document, Evidence, Fact, Identity
+from kb.models import Base, Conflict, Document, Evidence, Fact, Identity, Proof, Violation
 from kb.names import fold
 from kb.periods import Period, period
 
@@ -98,3 +98,19 @@ def open_conflicts(base: Base, moment: datetime) -> QuerySet[Conflict]:
 
 def find_evidence(fact: Fact, moment: datetime) -> QuerySet[Evidence]:
     return Evidence.objects.as_of(moment).filter(fact=fact)
+
+
+def find_premises(fact: Fact, moment: datetime) -> list[Fact]:
+    """The asserted facts that a derived one rests on, in the order in which its proof follows them."""
+    ids = Proof.objects.as_of(moment).filter(fact=fact).values_list("premises", flat=True).first() or []
+    premises = Fact.objects.in_bulk(ids)
+    return [premises[premise] for premise in ids]
+
+
+def find_violations(base: Base, moment: datetime) -> QuerySet[Violation]:
+    return Violation.objects.as_of(moment).filter(base=base).select_related("subject", "object")
+
+
+def flagged_facts(base: Base, moment: datetime) -> QuerySet[Fact]:
+    """Those with an end outside its domain or range, or a value that is not of its datatype."""
+    return find_facts(base, moment).exclude(flags="")

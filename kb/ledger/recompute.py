@@ -9,10 +9,13 @@ from django.db.models import Q
 from kb.ledger import timeline
 from kb.ledger.changes import Changes
 from kb.ledger.claims import Said, as_claims, load_decisions, load_said
+from kb.ledger.derivation.axioms import axioms_of
+from kb.ledger.derived import amendments, record_derived, triple_of, triples_of
 from kb.ledger.entities import Directory
 from kb.ledger.recording import Stored, load_stored, record
-from kb.ledger.sql import Slot, in_slots, rows
-from kb.ledger.timeline.outcome import Timeline
+from kb.ledger.slots import Slot
+from kb.ledger.sql import in_slots, rows
+from kb.ledger.timeline.outcome import Content, Timeline
 from kb.models import Base, Statement
 from kb.ontology.schema import Ontology
 from kb.ontology.store import ontology_of
@@ -25,9 +28,18 @@ _SUPPORTED = """
 
 
 def recompute(base: Base, at: datetime, changes: Changes) -> None:
-    if not changes.aliases:
-        return
     ontology = ontology_of(base)
+    axioms = axioms_of(ontology)
+    changed = triples_of(base.id, changes.derivations)
+    for says in _recompute_timelines(base, at, changes, ontology) if changes.aliases else ():
+        if says.property in axioms.properties or says.property in changes.derivations:
+            changed.add(triple_of(says.property, says.subject_id, says.object_id, says.value, says.unit))
+    if changed:
+        record_derived(base.id, at, amendments(axioms, changed))
+
+
+def _recompute_timelines(base: Base, at: datetime, changes: Changes, ontology: Ontology) -> Iterator[Content]:
+    """Yields each asserted fact that came or went."""
     directory = Directory(base.id, changes.aliases, ontology)
     if moved := directory.store(base.id, at):
         changes.add_stored(Statement.objects.filter(Q(subject_id__in=moved) | Q(object_id__in=moved)))
@@ -38,23 +50,31 @@ def recompute(base: Base, at: datetime, changes: Changes) -> None:
         pending.update(_slots(key, subject, target, ontology))
     while pending:
         slots, said, stored = _connected(set(islice(pending, SLOTS_AT_ONCE)), directory, ontology)
-        record(base.id, at, stored, compute_timelines(base.id, said, directory, ontology))
+        difference = record(base.id, at, stored, compute_timelines(base.id, said, directory, ontology))
+        yield from (finding.says for finding in difference.added)
+        yield from (fact.says for fact in difference.removed)
         pending -= slots
 
 
 def compute_timelines(base_id: int, said: list[Said], directory: Directory, ontology: Ontology) -> Timeline:
     decisions = load_decisions(base_id, {one.claim for one in said})
-    whole = Timeline()
-    for key, claims in as_claims(said, directory, ontology).items():
-        part = timeline.compute(ontology.properties[key], claims, decisions)
-        whole.facts += part.facts
-        whole.conflicts += part.conflicts
-    return whole
+    claims = as_claims(said, directory, ontology)
+    parts: dict[str | None, Timeline] = {}
+    for key in dict.fromkeys(member for key in claims for member in ontology.ending_together.get(key, [key])):
+        if key in claims:
+            declared = ontology.properties[key]
+            anchors = parts.get(declared.ends_with, Timeline()).facts
+            parts[key] = timeline.compute(declared, claims[key], decisions, anchors)
+    return Timeline(
+        [fact for part in parts.values() for fact in part.facts],
+        [conflict for part in parts.values() for conflict in part.conflicts],
+    )
 
 
 def _slots(key: str, subject: int, target: int | None, ontology: Ontology) -> Iterator[Slot]:
     """Where the claims are that can bear on this one."""
     declared = ontology.properties.get(key)
+    yield from (Slot(tied, subject, None) for tied in ontology.ending_together.get(key, ()))
     if declared and declared.inverse_functional and target:
         yield Slot(key, None, target)
         if not declared.functional:

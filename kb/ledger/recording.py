@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from kb.ledger.sql import rows
+from kb.ledger.sql import insert, rows
 from kb.ledger.timeline.outcome import Content, Finding, Timeline
 from kb.models import Conflict, Evidence, Fact
 
@@ -67,28 +67,28 @@ def record(base_id: int, at: datetime, stored: Collection[Stored], timeline: Tim
     difference = compare(stored, timeline.facts)
     if difference.removed:
         Fact.objects.filter(id__in=[fact.id for fact in difference.removed]).update(recorded_to=at)
-    added = Fact.objects.bulk_create(
-        Fact(base_id=base_id, recorded_from=at, **finding.says._asdict()) for finding in difference.added
-    )
-    ids = {finding: fact.id for finding, fact in (*difference.kept.items(), *zip(difference.added, added, strict=True))}
+    added = insert(Fact, [finding.says._asdict() for finding in difference.added], base_id=base_id, recorded_from=at)
+    ids = dict(zip(difference.added, added, strict=True)) | {one: fact.id for one, fact in difference.kept.items()}
 
     links = [(ids[finding], statement) for finding in difference.added for statement in finding.evidence]
     for finding, fact in difference.kept.items():
         links += [(fact.id, statement) for statement in finding.evidence - fact.evidence]
         if withdrawn := [statement for statement, _ in fact.evidence - finding.evidence]:
             Evidence.objects.current().filter(fact_id=fact.id, statement_id__in=withdrawn).update(recorded_to=at)
-    Evidence.objects.bulk_create(
-        Evidence(fact_id=fact, statement_id=statement, dated=dated, recorded_from=at)
-        for fact, (statement, dated) in links
+    insert(
+        Evidence,
+        [{"fact_id": fact, "statement_id": said, "dated": dated} for fact, (said, dated) in links],
+        recorded_from=at,
     )
 
     open_before = {(reason, fact.id, new): conflict for fact in stored for conflict, reason, new in fact.conflicts}
     found = dict.fromkeys((str(reason), ids[old], ids[new]) for reason, old, new in timeline.conflicts)
     if settled := [conflict for dispute, conflict in open_before.items() if dispute not in found]:
         Conflict.objects.filter(id__in=settled).update(recorded_to=at)
-    Conflict.objects.bulk_create(
-        Conflict(base_id=base_id, reason=reason, old_id=old, new_id=new, recorded_from=at)
+    arisen = [
+        {"reason": reason, "old_id": old, "new_id": new}
         for reason, old, new in found
         if (reason, old, new) not in open_before
-    )
+    ]
+    insert(Conflict, arisen, base_id=base_id, recorded_from=at)
     return difference

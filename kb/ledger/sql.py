@@ -1,21 +1,19 @@
 """The few queries of the write path that the ORM cannot spell, or spells too slowly."""
 
 from collections.abc import Collection, Iterable, Sequence
-from typing import Any, NamedTuple
+from functools import cache
+from typing import Any
 
-from django.db import connection
+from django.db import connection, models
+from pydantic_core import to_json
+
+from kb.ledger.slots import Slot
 
 # Joins for a table `s` that has an action and a version, and the test of whether its row counts.
 SOURCES = "JOIN kb_action a ON a.id = s.action_id LEFT JOIN kb_version v ON v.id = s.version_id"
 COUNTS = "a.active AND v.counts IS NOT FALSE"
-
-
-class Slot(NamedTuple):
-    """The facts of one property at one or both ends. An absent end is any."""
-
-    property: str
-    subject: int | None
-    object: int | None
+STATEMENT_COUNTS = f"{COUNTS} AND (s.rule_id IS NULL OR (SELECT stands FROM kb_rule WHERE id = s.rule_id))"
+_ROWS_AT_ONCE = 10_000
 
 
 def rows(sql: str, params: Sequence[Any] | dict[str, Any] = ()) -> list[Any]:
@@ -41,3 +39,23 @@ def in_slots(table: str, slots: Collection[Slot]) -> tuple[str, list[Any]]:
             )
             params += columns
     return f"({' UNION ALL '.join(parts)})", params
+
+
+def insert(model: type[models.Model], values: Sequence[dict[str, Any]], **shared: Any) -> list[int]:
+    """`bulk_create` without the model instances, which cost more than the insert. Returns the ids, in order."""
+    ids: list[int] = []
+    for start in range(0, len(values), _ROWS_AT_ONCE):
+        sql, defaults = _insertion(model)
+        batch = [defaults | shared | row for row in values[start : start + _ROWS_AT_ONCE]]
+        ids += (found for (found,) in rows(sql, [to_json(batch).decode()]))
+    return ids
+
+
+@cache
+def _insertion(model: type[models.Model]) -> tuple[str, dict[str, Any]]:
+    fields = [field for field in model._meta.concrete_fields if not field.primary_key]
+    table, columns = model._meta.db_table, ", ".join(f'"{field.column}"' for field in fields)
+    sql = (
+        f"INSERT INTO {table} ({columns}) SELECT {columns} FROM json_populate_recordset(NULL::{table}, %s) RETURNING id"
+    )
+    return sql, {field.attname: default for field in fields if (default := field.get_default()) is not None}

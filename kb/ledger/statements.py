@@ -1,18 +1,20 @@
 """Checks drafts and stores them as statements."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from hashlib import blake2b
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from kb.errors import Invalid
+from kb.inputs import MAX_NAME
 from kb.ledger.changes import Touch
 from kb.ledger.drafts import MentionDraft, ReadStatement, StatementDraft
+from kb.ledger.rules import apply_rules, claim_key
+from kb.ledger.sql import insert
 from kb.ledger.write import Write
-from kb.models import Alias, OtherName, Statement, Version
+from kb.models import Alias, OtherName, Signature, Statement, Version
 from kb.names import fold
 from kb.ontology.schema import Ontology
-from kb.quotes import locate
+from kb.quotes import locate, squeeze
 from kb.values import canonical
 
 AliasKey = tuple[str, str, str]
@@ -41,53 +43,62 @@ def store_statements(write: Write, version: Version | None, drafts: Sequence[Sta
     """Under the write's action. `where` words the place of a fault, with `{}` for the draft's index."""
     assert write.action, "log the action first"
     mentions = [mention for draft in drafts for mention in (draft.subject, draft.object) if mention]
-    aliases = _aliases(write.base.id, mentions)
-    statements, near = [], 0
-    for index, (draft, claim) in enumerate(zip(drafts, _claim_keys(write, version, drafts), strict=True)):
-        columns: dict[str, Any] = {}
-        if isinstance(draft, ReadStatement):
-            columns = draft.model_dump(include={"value_words", "from_words", "to_words"})
-            near = draft.quote_start or 0
-        if version:
-            span = locate(draft.quote, version.text, near)
-            if span is None:
-                raise Invalid("it does not occur in the document's text", where.format(index) + ".quote")
-            near = span[0]
-            columns |= {"quote": version.text[span[0] : span[1]], "quote_start": span[0], "quote_end": span[1]}
-        statements.append(
-            Statement(
-                base_id=write.base.id,
-                action_id=write.action.id,
-                version_id=version and version.id,
-                claim=claim,
-                subject_id=aliases[_alias_key(draft.subject)],
-                property=draft.property or "",
-                phrase=draft.phrase,
-                object_id=draft.object and aliases[_alias_key(draft.object)],
-                value="" if draft.object else " ".join((draft.value or "").split()),
-                unit=draft.unit or "",
-                valid_from=draft.valid_from or "",
-                valid_to=draft.valid_to or "",
-                anchor=version.date if version else "",
-                temporary=draft.temporary,
-                confidence=draft.confidence,
-                **({"quote": draft.quote} | columns),
-            )
+    aliases, signatures = _aliases(write.base.id, mentions), _signatures(write.base.id, drafts)
+    statements: list[dict[str, Any]] = [
+        {
+            "claim": claim,
+            "subject_id": aliases[_alias_key(draft.subject)],
+            "property": draft.property or "",
+            "phrase": draft.phrase,
+            "signature_id": signatures.get(_shape(draft)),
+            "object_id": draft.object and aliases[_alias_key(draft.object)],
+            "value": "" if draft.object else squeeze(draft.value or ""),
+            "unit": draft.unit or "",
+            "valid_from": draft.valid_from or "",
+            "valid_to": draft.valid_to or "",
+            "temporary": draft.temporary,
+            "confidence": draft.confidence,
+            **quote,
+            **{words: getattr(draft, words, "") for words in ("value_words", "from_words", "to_words")},
+        }
+        for draft, claim, quote in zip(
+            drafts, _claim_keys(write, version, drafts), _quotes(version, drafts, where), strict=True
         )
-    Statement.objects.bulk_create(statements, batch_size=2000)
+    ]
+    source = {"action_id": write.action.id, "version_id": version and version.id}
+    insert(Statement, statements, base_id=write.base.id, anchor=version.date if version else "", **source)
     other_names = {(aliases[_alias_key(m)], fold(name)): name for m in mentions for name in m.other_names}
-    OtherName.objects.bulk_create(
-        OtherName(alias_id=alias, action=write.action, version=version, name=name, folded=folded)
-        for (alias, folded), name in other_names.items()
+    insert(
+        OtherName,
+        [{"alias_id": alias, "name": name, "folded": folded} for (alias, folded), name in other_names.items()],
+        **source,
     )
+
     document = version.document_id if version else None
-    write.changes.add(Touch(row.property, row.subject_id, row.object_id, document) for row in statements)
+    write.changes.add(Touch(row["property"], row["subject_id"], row["object_id"], document) for row in statements)
+    if signatures:
+        copies = apply_rules(write.action.statements.all(), signatures.values(), write.ontology)
+        write.changes.add(Touch(copy.property, copy.subject_id, copy.object_id, document) for copy in copies)
+
+
+def _quotes(version: Version | None, drafts: Sequence[StatementDraft], where: str) -> Iterator[dict[str, Any]]:
+    near = 0
+    for index, draft in enumerate(drafts):
+        if version is None:
+            yield {"quote": draft.quote}
+            continue
+        span = locate(draft.quote, version.text, draft.quote_start or 0 if isinstance(draft, ReadStatement) else near)
+        if span is None:
+            raise Invalid("it does not occur in the document's text", where.format(index) + ".quote")
+        # Statements mostly come in the text's order, so this keeps a long document linear.
+        near, end = span
+        yield {"quote": version.text[near:end], "quote_start": near, "quote_end": end}
 
 
 def requote(write: Write, statement: Statement, version: Version, span: tuple[int, int]) -> None:
     """The same claim, on other words from a later version."""
     assert write.action
-    statement.pk, statement.action, statement.version = None, write.action, version
+    statement.pk, statement.signature, statement.action, statement.version = None, None, write.action, version
     statement.quote_start, statement.quote_end = span
     statement.quote = version.text[span[0] : span[1]]
     statement.save(force_insert=True)
@@ -103,12 +114,29 @@ def _aliases(base_id: int, mentions: Iterable[MentionDraft]) -> dict[AliasKey, i
         spellings.setdefault(_alias_key(mention), mention.name)
     known = Alias.objects.filter(base_id=base_id, folded__in={key[0] for key in spellings}, split_off=False)
     ids = {row[1:]: row[0] for row in known.values_list("id", "folded", "class_key", "key")}
-    created = Alias.objects.bulk_create(
-        Alias(base_id=base_id, name=name, folded=key[0], class_key=key[1], key=key[2])
-        for key, name in spellings.items()
-        if key not in ids
-    )
-    return ids | {(alias.folded, alias.class_key, alias.key): alias.id for alias in created}
+    new = [key for key in spellings if key not in ids]
+    aliases = [{"name": spellings[key], "folded": key[0], "class_key": key[1], "key": key[2]} for key in new]
+    return ids | dict(zip(new, insert(Alias, aliases, base_id=base_id), strict=True))
+
+
+def alias_for(base_id: int, mention: MentionDraft) -> int:
+    return _aliases(base_id, [mention])[_alias_key(mention)]
+
+
+def _shape(draft: StatementDraft) -> tuple[str, str, str]:
+    return fold(draft.phrase)[:MAX_NAME], draft.subject.class_key, draft.object.class_key if draft.object else ""
+
+
+def _signatures(base_id: int, drafts: Sequence[StatementDraft]) -> dict[tuple[str, str, str], int]:
+    shapes = dict.fromkeys(shape for shape in map(_shape, drafts) if shape[0])
+    if not shapes:
+        return {}
+    columns = ("phrase", "subject_class", "object_class")
+    known = Signature.objects.filter(base_id=base_id, phrase__in={shape[0] for shape in shapes})
+    ids = {row[1:]: row[0] for row in known.values_list("id", *columns)}
+    new = [shape for shape in shapes if shape not in ids]
+    signatures = [dict(zip(columns, shape, strict=True)) for shape in new]
+    return ids | dict(zip(new, insert(Signature, signatures, base_id=base_id), strict=True))
 
 
 def _claim_keys(write: Write, version: Version | None, drafts: Sequence[StatementDraft]) -> list[int]:
@@ -127,8 +155,7 @@ def _claim_keys(write: Write, version: Version | None, drafts: Sequence[Statemen
             fold(draft.quote),
         )
         # One sentence can say the same thing of two periods: they are numbered.
-        digest = blake2b(ascii((words, seen[words])).encode(), digest_size=8).digest()
-        keys[index] = int.from_bytes(digest, signed=True)
+        keys[index] = claim_key(words, seen[words])
         seen[words] += 1
     return keys
 

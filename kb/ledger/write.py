@@ -11,7 +11,9 @@ from django.db import transaction
 from django.db.models import Q
 
 from kb.ledger.changes import Changes
+from kb.ledger.derivation.axioms import axioms_of, properties_of
 from kb.ledger.recompute import recompute
+from kb.ledger.rules import refresh_rules
 from kb.ledger.sql import rows
 from kb.ledger.standing import DOCUMENT_KINDS, refresh_document
 from kb.models import Action, Alias, Base, Statement
@@ -68,6 +70,8 @@ class Write:
             self.changes.aliases.update(action.aliases)
             if documents := action.arguments.get("documents"):
                 self.changes.add_stored(statements.filter(version__document_id__in=documents))
+        if action.kind in ("bind", "imply", "gloss"):
+            refresh_rules(action.rule.signature_id, self.ontology, self.changes)
         if action.kind == "declare":
             self._touch_ontology()
 
@@ -79,6 +83,9 @@ class Write:
         statements = Statement.objects.filter(base=self.base)
         if properties := _changed_properties(before, self.ontology):
             self.changes.add_stored(statements.filter(property__in=properties))
+        was, now = axioms_of(before), axioms_of(self.ontology)
+        self.changes.derivations.update(key for step in was.steps ^ now.steps for key in properties_of(step))
+        self.changes.derivations.update(now.properties.intersection(properties))
         classes = [
             key for key in before.classes | self.ontology.classes if before.lineage(key) != self.ontology.lineage(key)
         ]
@@ -92,7 +99,7 @@ def _changed_properties(before: Ontology, after: Ontology) -> list[str]:
 
     def meaning(ontology: Ontology, key: str) -> dict[str, Any] | None:
         declared = ontology.properties.get(key)
-        return declared.model_dump(exclude={"label", "description"}) if declared else None
+        return declared.model_dump(exclude={"label", "description", "iri"}) if declared else None
 
     return [key for key in before.properties | after.properties if meaning(before, key) != meaning(after, key)]
 

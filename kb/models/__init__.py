@@ -1,8 +1,9 @@
 from kb.models.bases import Base, Member, Role, Token
 from kb.models.documents import Document, Version
-from kb.models.facts import Conflict, Evidence, Fact, Identity
+from kb.models.facts import Conflict, Evidence, Fact, Identity, Proof, Violation
 from kb.models.log import Action, Definition
 from kb.models.reading import ChunkResult, Drop, Reading
+from kb.models.rules import Rule, Signature
 from kb.models.statements import Alias, OtherName, Statement
 from kb.models.usage import ModelCall
 
@@ -21,9 +22,13 @@ __all__ = [
     "Member",
     "ModelCall",
     "OtherName",
+    "Proof",
     "Reading",
     "Role",
+    "Rule",
+    "Signature",
     "Statement",
     "Token",
     "Version",
+    "Violation",
 ]

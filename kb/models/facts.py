@@ -3,6 +3,7 @@
 from datetime import datetime
 from typing import Self, TypeVar
 
+from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from django.db.models import Q
 
@@ -77,6 +78,7 @@ class Fact(Recorded):
     temporary = models.BooleanField(default=False)
     disputed = models.BooleanField(default=False)
     stale = models.BooleanField(default=False)
+    implied = models.BooleanField(default=False)
     derived = models.BooleanField(default=False)
     # What a person should look at: "domain", "range", "no_date" or "no_number", separated by spaces.
     flags = models.CharField(max_length=40, blank=True)
@@ -89,6 +91,7 @@ class Fact(Recorded):
             models.Index(fields=["object", "property"], name="fact_object"),
             models.Index(fields=["base", "id"], name="fact_list"),
             models.Index(fields=["base", "property", "id"], name="fact_property"),
+            models.Index(fields=["base", "id"], condition=~Q(flags=""), name="fact_flagged"),
             models.Index(fields=["base", "recorded_from"], name="fact_opened"),
             models.Index(fields=["base", "recorded_to"], condition=Q(recorded_to__isnull=False), name="fact_closed"),
         ]
@@ -120,4 +123,47 @@ class Conflict(Recorded):
 
     class Meta:
         indexes = [models.Index(fields=["base", "id"], name="conflict_list")]
+        triggers = closes_once()
+
+
+class Proof(Recorded):
+    """Why a derived fact holds. A better proof can replace it while the fact stays."""
+
+    fact = models.ForeignKey(Fact, models.PROTECT, related_name="+")
+    # The asserted facts that it rests on, in the order in which they are followed.
+    premises = ArrayField(models.BigIntegerField())
+    # The axiom of its last step.
+    axiom = models.CharField(max_length=20)
+    steps = models.PositiveIntegerField()
+    disputed = models.BooleanField()
+
+    objects = RecordClock["Proof"].as_manager()
+
+    class Meta:
+        triggers = closes_once()
+
+
+class Violation(Recorded):
+    """A derived fact that did not land, on the days on which it would contradict an asserted one."""
+
+    base = models.ForeignKey(Base, models.PROTECT, related_name="+", db_index=False)
+    subject = models.ForeignKey(Alias, models.PROTECT, related_name="+", db_index=False)
+    property = models.CharField(max_length=100)
+    object = models.ForeignKey(Alias, models.PROTECT, null=True, related_name="+", db_index=False)
+    value = models.TextField(blank=True)
+    unit = models.TextField(blank=True)
+    holds_from = models.DateField()
+    holds_to = models.DateField(null=True)
+    premises = ArrayField(models.BigIntegerField())
+    axiom = models.CharField(max_length=20)
+    contradicts = models.ForeignKey(Fact, models.PROTECT, related_name="+", db_index=False)
+
+    objects = RecordClock["Violation"].as_manager()
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["subject", "property", "object"], name="violation_subject"),
+            models.Index(fields=["object", "property"], name="violation_object"),
+            models.Index(fields=["base", "id"], name="violation_list"),
+        ]
         triggers = closes_once()

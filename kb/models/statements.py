@@ -4,6 +4,7 @@ from kb.models.bases import Base
 from kb.models.documents import Version
 from kb.models.guards import append_only
 from kb.models.log import Action
+from kb.models.rules import Rule, Signature
 
 
 class Alias(models.Model):
@@ -70,11 +71,19 @@ class Statement(models.Model):
     quote = models.TextField(blank=True)
     quote_start = models.PositiveIntegerField(null=True)
     quote_end = models.PositiveIntegerField(null=True)
+    signature = models.ForeignKey(Signature, models.PROTECT, null=True, related_name="statements", db_index=False)
+    # For a copy that a rule made. It counts only while the rule stands.
+    rule = models.ForeignKey(Rule, models.PROTECT, null=True, related_name="statements", db_index=False)
+    source = models.ForeignKey("self", models.PROTECT, null=True, related_name="copies", db_index=False)
 
     class Meta:
         indexes = [
             models.Index(fields=["subject", "property", "object"], name="statement_subject"),
             models.Index(fields=["object", "property"], name="statement_object"),
             models.Index(fields=["base", "property"], name="statement_property"),
+            *(
+                models.Index(fields=[link], condition=models.Q(**{f"{link}__isnull": False}), name=f"statement_{link}")
+                for link in ("signature", "rule", "source")
+            ),
         ]
         triggers = append_only()

@@ -8,7 +8,7 @@ from django.db import transaction
 from typing_extensions import TypedDict
 
 from kb.access import require_role
-from kb.ledger.actions import on_documents, on_entities, on_facts, reverts
+from kb.ledger.actions import on_documents, on_entities, on_facts, on_signatures, reverts
 from kb.ledger.actions.requests import Revert, parse_request
 from kb.ledger.declarations import declare
 from kb.ledger.describe import FactView, describe_facts
@@ -30,6 +30,9 @@ _HANDLERS: dict[str, Callable[[Write, Any], None]] = {
     "split": on_entities.split,
     "delete_document": on_documents.delete,
     "redate_document": on_documents.redate,
+    "bind": on_signatures.bind,
+    "imply": on_signatures.imply,
+    "gloss": on_signatures.gloss,
     "revert": reverts.revert,
 }
 

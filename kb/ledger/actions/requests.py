@@ -5,8 +5,8 @@ from typing import Annotated, Any, Literal, Self, get_args
 from pydantic import Field, model_validator
 
 from kb.errors import Invalid
-from kb.inputs import DateText, EndText, Id, Input, Prose, parse
-from kb.ledger.drafts import StatementDraft
+from kb.inputs import DateText, EndText, Id, Input, Key, Name, Prose, parse
+from kb.ledger.drafts import MentionDraft, StatementDraft
 
 
 class Request(Input):
@@ -99,6 +99,42 @@ class RedateDocument(Request):
     date: DateText
 
 
+class Bind(Request):
+    kind: Literal["bind"]
+    signature: Id
+    property: Key | None = Field(description="Null: its statements fit no property.")
+    reversed: bool = Field(False, description="The statement's object is the fact's subject.")
+
+
+class FixedTarget(Request):
+    object: MentionDraft | None = None
+    value: Name | None = None
+
+
+class Imply(FixedTarget):
+    """The target is the statement's other end, unless it is fixed here or `reads` is set."""
+
+    kind: Literal["imply"]
+    signature: Id
+    property: Key
+    reversed: bool = Field(False, description="The statement's object is the fact's subject.")
+    reads: bool = Field(False, description="The target is read in the other end's words, once for each wording.")
+
+    @model_validator(mode="after")
+    def _has_one_target(self) -> Self:
+        if sum(map(bool, (self.object, self.value, self.reads))) > 1:
+            raise ValueError("give at most one of object, value and reads")
+        return self
+
+
+class Gloss(FixedTarget):
+    """With no target, the words give none."""
+
+    kind: Literal["gloss"]
+    implication: Id
+    words: Annotated[Prose, Field(pattern=r"\S")]
+
+
 class Revert(Request):
     kind: Literal["revert"]
     action: Id
@@ -118,6 +154,9 @@ AnyRequest = (
     | SplitEntity
     | DeleteDocument
     | RedateDocument
+    | Bind
+    | Imply
+    | Gloss
     | Revert
 )
 _SHAPES: dict[str, type[AnyRequest]] = {

@@ -35,6 +35,7 @@ class Claim:
     dropped_by: int | None = None
     confidence: float = 1
     temporary: bool = False
+    implied: bool = False
     flags: frozenset[str] = frozenset()
 
     # Set by `apply_decisions`, on its own copy. The two corrections are action ids.

@@ -7,12 +7,13 @@ from itertools import groupby
 from typing import Any
 
 from kb.ledger.timeline.claims import DOUBTFUL_BELOW, Claim, Decisions, rival_slots
+from kb.ledger.timeline.lapses import Lapses
 from kb.ledger.timeline.stints import Stint
 from kb.ontology.schema import Property
 from kb.periods import UNKNOWN, day_before
 
 
-def group(declared: Property, claims: list[Claim], decisions: Decisions) -> list[Stint]:
+def group(declared: Property, claims: list[Claim], decisions: Decisions, lapses: Lapses) -> list[Stint]:
     if declared.temporal == "timeless":
         return _timeless(claims)
     if declared.temporal == "event":
@@ -22,7 +23,7 @@ def group(declared: Property, claims: list[Claim], decisions: Decisions) -> list
     firm: set[int] = set()
     covers: set[int] = set()
     while True:
-        sweep = _Sweep(declared, decisions, firm, covers)
+        sweep = _Sweep(declared, decisions, lapses, firm, covers)
         sweep.run(claims)
         now_firm = {rival.claims[0].statement for rival in sweep.passed_over if not rival.doubtful}
         now_covers = {rival.claims[0].statement for rival in sweep.interrupters if rival.can_suspend}
@@ -53,8 +54,11 @@ def _order(claim: Claim) -> tuple[Any, ...]:
 class _Sweep:
     """One pass through the claims of a state, in order of opening."""
 
-    def __init__(self, declared: Property, decisions: Decisions, firm: set[int], covers: set[int]) -> None:
-        self.declared, self.decisions, self.firm, self.covers = declared, decisions, firm, covers
+    def __init__(
+        self, declared: Property, decisions: Decisions, lapses: Lapses, firm: set[int], covers: set[int]
+    ) -> None:
+        self.declared, self.decisions, self.lapses = declared, decisions, lapses
+        self.firm, self.covers = firm, covers
         self.stints: list[Stint] = []
         self.latest: dict[Hashable, Stint] = {}
         self.corrected: dict[Hashable, Stint] = {}
@@ -109,10 +113,11 @@ class _Sweep:
         day = claim.opening.first
         ended = first.holds_on_no_day or first.ending()[1] < day
         rival = None if ended or day <= first.opening.first else next(self._interrupting(first), None)
-        if not (ended or rival or _renews(first, claim)):
+        renewed = _renews(first, claim)
+        if not (ended or rival or renewed or self.lapses.last_day(first) < day):
             return False
         first.gives_way_after = day_before(day)
-        self._begin(claim).follows_stated_change = rival is None or rival.start is not None
+        self._begin(claim).follows_stated_change = ended or renewed or bool(rival and rival.start)
         return True
 
     def _interrupting(self, first: Stint) -> Iterator[Stint]:

@@ -24,6 +24,7 @@ class Content(NamedTuple):
     temporary: bool
     disputed: bool
     stale: bool
+    implied: bool
     flags: str
 
 

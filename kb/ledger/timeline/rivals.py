@@ -153,6 +153,7 @@ def _finding(declared: Property, span: _Span, piece: _Piece | None) -> Finding:
         temporary=stint.temporary,
         disputed=bool(piece and piece.disputed),
         stale=all(claim.stale for claim in stint.claims),
+        implied=all(claim.implied for claim in stint.claims),
         flags=" ".join(sorted(frozenset.intersection(*(claim.flags for claim in stint.claims)))),
     )
     return Finding(content, frozenset((claim.statement, str(claim.dated or "")) for claim in stint.claims))

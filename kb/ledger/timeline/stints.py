@@ -29,7 +29,7 @@ class Stint:
         self.highest_confidence = 0.0
         self.temporary = self.confirmed = self.states_a_start = False
         self.undated = self.known_by_ending = self.holds_on_no_day = self.follows_stated_change = False
-        # The day before the next stint of the same thing opens.
+        # The day before the next stint of the same thing opens, or on which what it ends with lapses.
         self.gives_way_after = date.max
         self.add(claim)
 

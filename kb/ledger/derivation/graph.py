@@ -1,0 +1,56 @@
+"""The part of a base's facts that a derivation has looked at."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from typing import Protocol
+
+from kb.ledger.derivation.runs import Run, Target, Triple
+from kb.ledger.slots import Slot
+
+
+class Source(Protocol):
+    def load(self, slots: Collection[Slot]) -> Iterable[tuple[Triple, Run | None]]:
+        """What is stored there, each row once ever. No run for a triple that is derived but contradicted."""
+
+    def sizes(self, slots: Collection[Slot]) -> dict[Slot, int]:
+        """How many facts each holds. It need not count far."""
+
+
+def slot_of(triple: Triple) -> Slot:
+    return Slot(triple.property, triple.subject, triple.target if isinstance(triple.target, int) else None)
+
+
+class Graph:
+    def __init__(self, source: Source) -> None:
+        self.source = source
+        self.asserted: dict[Triple, list[Run]] = defaultdict(list)
+        self.derived: dict[Triple, list[Run]] = defaultdict(list)
+        self.targets: dict[tuple[str, int], set[Target]] = defaultdict(set)
+        self.subjects: dict[tuple[str, Target], set[int]] = defaultdict(set)
+        self.loaded: set[Slot] = set()
+
+    def note(self, triple: Triple) -> None:
+        self.targets[triple.property, triple.subject].add(triple.target)
+        self.subjects[triple.property, triple.target].add(triple.subject)
+
+    def has(self, slot: Slot) -> bool:
+        key, subject, target = slot
+        return not self.loaded.isdisjoint((slot, (key, subject, None), (key, None, target)))
+
+    def need(self, slots: Iterable[Slot]) -> None:
+        missing = {slot for slot in slots if not self.has(slot)}
+        if not missing:
+            return
+        self.loaded |= missing
+        for triple, run in self.source.load(missing):
+            self.note(triple)
+            stored = self.asserted[triple] if run and not run.steps else self.derived[triple]
+            if run:
+                stored.append(run)
+
+    def size(self, slot: Slot) -> int:
+        key, subject, target = slot
+        return len(self.targets[key, subject] if subject else self.subjects[key, target or 0])
+
+    def runs(self, triple: Triple) -> list[Run]:
+        return [*self.asserted.get(triple, ()), *self.derived.get(triple, ())]
