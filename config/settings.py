@@ -18,6 +18,8 @@ os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
 
 FACTLEDGER_HOME = places.home_folder()
 FACTLEDGER_CACHE = places.cache_folder()
+# "structured" or "questions". Empty chooses by the model.
+FACTLEDGER_READER = os.environ.get("FACTLEDGER_READER", "")
 
 # The wheel carries templates and static files inside this package; a checkout has them beside it.
 _PACKAGE = Path(__file__).resolve().parent

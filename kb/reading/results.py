@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, field_validator
 
+from kb.inputs import MAX_QUOTE
 from kb.ledger.drafts import MentionDraft, ReadStatement
 from kb.periods import Period
 from kb.timewords import DateOrder, order_shown
@@ -21,6 +22,7 @@ Reason = Literal[
     "ambiguous_date",
     "impossible_dates",
     "not_asserted",
+    "replaced",
     "over_budget",
 ]
 
@@ -48,6 +50,12 @@ class Dropped(BaseModel):
     reason: Reason
     detail: str
     quote: str = ""
+
+    @field_validator("detail", "quote", mode="before")
+    @classmethod
+    def _storable(cls, text: str) -> str:
+        """A drop may repeat whatever the model wrote."""
+        return text[:MAX_QUOTE].replace("\x00", "").encode(errors="replace").decode()
 
 
 class ChunkReading(BaseModel):

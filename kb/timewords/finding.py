@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from kb.timewords.resolving import DateOrder, resolve
-from kb.timewords.spellings import OFFSET, SPELLINGS
+from kb.timewords.spellings import MONTHS, OFFSET, SPELLINGS
 
 _MONEY_BEFORE = re.compile(
     r"(?:[$€£¥#§]|\b(?:USD|EUR|GBP|CHF|no\.?|number|suite|room|unit|ext\.?|ISO)|\d[.,]|[a-z]{2}-(?<!mid-))\s?$", re.I
@@ -13,11 +13,12 @@ _QUANTITY_AFTER = re.compile(
     r"[.,]\d|\s?(?:[$€£%]|(?:USD|EUR|GBP|CHF|euros?|dollars|pounds|square|sq|per|units|people|employees|staff)\b)", re.I
 )
 _BEFORE_BARE_MONTH = re.compile(
-    r"\b(?:in|since|from|until|till|to|through|by|of|effective|between|and|early|late|mid|starting|beginning)[\s-]+$",
+    r"\b(?:in|since|from|until|till|to|through|by|of|effective|between|and|early|late|mid|starting|beginning|ending)[\s-]+$",
     re.I,
 )
 _NAME_GOES_ON = re.compile(r" [A-Z][a-z]")
 _RANGE_LINK = re.compile(r"\s*(?:to|until|till|through|and|[-–—])\s*", re.I)
+_OPENS_RANGE = re.compile(rf"\s*(?:to|through|[-–—])\s*(?:{'|'.join(MONTHS)})[a-z]*\.? \d{{4}}", re.I)
 _SHORT_YEAR = re.compile(r"\s?[-–—/]\s?(\d\d)\b(?![-/.,]?\d)")
 _DAY_BEFORE = re.compile(r"\b(?:from|between)\s+([0-3]?\d)(?:st|nd|rd|th)?\s*(?:to|until|and|[-–])\s*$", re.I)
 _FULL_YEAR = re.compile(r"\d{4}")
@@ -65,6 +66,8 @@ def _is_a_date(text: str, match: re.Match[str]) -> bool:
     if parts == {"year"}:
         return not _MONEY_BEFORE.search(before) and not _QUANTITY_AFTER.match(text, match.end())
     if parts == {"month"}:
+        if _OPENS_RANGE.match(text, match.end()):
+            return True
         return (
             match[0] != "may" and bool(_BEFORE_BARE_MONTH.search(before)) and not _NAME_GOES_ON.match(text, match.end())
         )
@@ -72,7 +75,7 @@ def _is_a_date(text: str, match: re.Match[str]) -> bool:
 
 
 def _with_whole_ranges(text: str, found: list[TimeWords]) -> list[TimeWords]:
-    """Gives each end of a range what it borrows from the other: "3 to 9 May 2023", "March to May 2023", "1995–98"."""
+    """Gives each end of a range what it borrows from the other: "3 to 9 May 2023", "March to May 2023", "1995-98"."""
     whole = []
     for this, following in zip(found, [*found[1:], None], strict=False):
         if (day := _DAY_BEFORE.search(text, max(0, this.start - _LOOK_BACK), this.start)) and this.words[0].isdigit():

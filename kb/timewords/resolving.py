@@ -69,7 +69,7 @@ def _compute(kind: str, parts: Parts, anchor: Period | None, order: DateOrder, t
     steps = _STEPS.get(parts.get("shift", ""), 0)
     if count := parts.get("count"):
         steps = (COUNTS.get(count) or int(count)) * (-1 if "back" in parts else 1)
-    return _shift(anchor, steps, parts.get("unit") or parts["that"])
+    return _shift(anchor, steps, parts["unit"]) if "unit" in parts else anchor
 
 
 def _year(digits: str) -> int:
@@ -137,7 +137,7 @@ def _shift(anchor: Period, steps: int, unit: str) -> Period | None:
         year, month = divmod(start.year * 12 + start.month - 1 + steps, 12)
         return period(date(year, month + 1, 1).isoformat()[:7])
     if start != anchor.last:
-        return anchor if unit == "day" and not steps else None
+        return None
     if unit == "week":
         # A week is no precision of the ledger's: its month is the nearest that claims no more than was said.
         return period((start + timedelta(weeks=steps)).isoformat()[:7])

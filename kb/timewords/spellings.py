@@ -75,7 +75,7 @@ SPELLINGS = _compile(
     ),
     # These count from the date mentioned before them, not from the document's.
     narrative=(
-        r"(?:that|the)\s+same\s+(?P<unit>day|month|year)|that\s+(?P<that>day|month|year)",
+        r"(?:(?:that|the)\s+same|that)\s+(?:(?P<unit>month|year)|day|date)|the\s+same\s+time",
         rf"the\s+(?P<shift>following|next|previous)\s+{_UNIT}",
         rf"{_COUNT}\s+{_UNIT}s?\s+(?:later|(?P<back>earlier))",
     ),

@@ -1,0 +1,79 @@
+"""Which clause each part of a sentence belongs to. A date, a hedge or an ending reaches no further than its clause."""
+
+import re
+
+from kb import timewords
+from kb.reading.english.sentences import is_row
+
+VERB = (
+    r"(?:(?:also|now|then|later|still|currently)\s+)?(?:will|shall|has|have|had|is|are|was|were|became|becomes|left|took"
+    r"|takes|led|leads|ran|runs|joins|leaves|reports|works|earns|remains|moves|steps|succeeds|replaces|continues"
+    r"|advises|sits|holds|starts|ends|expires|went|won|held|spent|no\s+longer|[a-z]{3,}ed)\b"
+)
+_BREAK = re.compile(
+    rf"""(?P<aside>,\s+(?=(?:who|whom|whose|which)\b))
+    | ;\s | ,?\s(?=(?:but|whereas|although|while|when|where|because|if|unless)\s)
+    | ,\s+(?=(?:and|so|then|having|after|before|succeeding|replacing)\s)
+    | \s(?=and\s+(?:{VERB}|(?:he|she|it|they|we|you|his|her|its|your|then|from|since|in|on|as\s+of)\b|[a-z]{{3,}}ing\s+on\b))
+    | \s(?=(?:before|after|until)\s+(?:[a-z]+ing|he|she|they)\b)
+    | \s(?=who\s) | \s(?=to\s+(?:join|become|take\s+up)\b)
+    | (?<=ed|[a-z][se]|rm|id)\s(?=that\b(?!\s+(?:time|date|day|month|year|same)\b))""",
+    re.VERBOSE,
+)
+_APPOSITION = re.compile(rf",\s+(?!and\b|but\b)[^,;]{{3,90}}(?:,\s+\d{{4}})?(?P<close>,\s+)(?={VERB})")
+_SUBORDINATE = re.compile(
+    r"(?:Before|After|While|When|If|Unless|Although|Having|Prior to|Following)\s+(?!\d|that\b)[^,]+,\s"
+)
+_AFTER_DATE = re.compile(r"\s*\)?\s*(?:,\s+|\s+and\s+)(?!(?:to|until|till|through|on|with effect|effective)\b)")
+_FRONTED = re.compile(r"\W*(?:\S+\s+){0,4}")
+
+
+class Clauses:
+    def __init__(self, sentence: str) -> None:
+        self.sentence = sentence
+        self._numbers = [0] * (len(sentence) + 1)
+        if is_row(sentence):
+            return
+        dates = timewords.find(sentence)
+        breaks = {match.end() for match in _BREAK.finditer(sentence)}
+        if opening := _SUBORDINATE.match(sentence):
+            breaks.add(opening.end())
+        asides = [match for match in _APPOSITION.finditer(sentence) if not _touches(dates, match.start())]
+        for date, following in zip(dates, dates[1:], strict=False):
+            # "A from 2001 to 2004 and B since 2005": what follows a clause's date is another clause.
+            link = _AFTER_DATE.match(sentence, date.end)
+            opens_at = max((at for at in breaks if at <= date.start), default=0)
+            is_fronted = _FRONTED.fullmatch(sentence, opens_at, date.start) and not re.search(
+                r"\s[A-Z]|ed\b", sentence[opens_at : date.start]
+            )
+            if link and link.end() < following.start and not is_fronted:
+                breaks.add(link.end())
+        breaks = {at for at in breaks if not any(aside.start() < at <= aside.end() for aside in asides)}
+        for number, at in enumerate(sorted(breaks), 1):
+            self._numbers[at:] = [number] * (len(self._numbers) - at)
+        # An aside interrupts its clause, which goes on after it.
+        for number, aside in enumerate(asides, len(breaks) + 1):
+            self._numbers[aside.start() : aside.start("close")] = [number] * (aside.start("close") - aside.start())
+        self._first_aside = len(breaks) + 1
+
+    _first_aside = 1
+
+    def at(self, position: int) -> int:
+        return self._numbers[position]
+
+    def is_aside(self, position: int) -> bool:
+        return self.at(position) >= self._first_aside
+
+    def around(self, position: int) -> str:
+        """The sentence with every other clause blanked, so that offsets stay the same."""
+        own = self.at(position)
+        return "".join(
+            char if number == own else " " for char, number in zip(self.sentence, self._numbers, strict=False)
+        )
+
+    def start(self, position: int) -> int:
+        return self._numbers.index(self.at(position))
+
+
+def _touches(dates: list[timewords.TimeWords], position: int) -> bool:
+    return any(date.start <= position <= date.end for date in dates)

@@ -1,0 +1,68 @@
+"""Fills a chunk's roster, within a budget of questions."""
+
+import re
+from pathlib import PurePath
+
+from kb.inputs import MAX_NAME
+from kb.reading.english.clauses import VERB
+from kb.reading.english.cues import Cues
+from kb.reading.english.sentences import Sentence
+from kb.reading.english.words import WORD
+from kb.reading.questions.roster import Roster
+from kb.reading.questions.spans import Span, spans
+from kb.reading.questions.things import NOUNS
+from kb.reading.results import Dropped
+
+# Names in sentences with no cue for any property are asked about last, and fewer of them.
+MAX_NAME_QUESTIONS = 40
+MAX_UNCUED_NAME_QUESTIONS = 8
+
+# What follows a name that opens a sentence, and seldom follows any other first word.
+_ACTS = re.compile(rf"['’]s|[,:]|\s(?:and\b|\(|may\b|never\b|once\b|[a-z]+s\b|{VERB})")
+
+
+def find_names(roster: Roster, sentences: list[Sentence], cues: list[Cues], document_name: str) -> list[Dropped]:
+    lower_case = {word for sentence in sentences for word in WORD.findall(sentence.text) if word.islower()}
+    found = {sentence: [span for span in spans(sentence) if not span.is_title] for sentence in sentences}
+    cued = {sentence for sentence in sentences if any(each.found_in(sentence.text) for each in cues)}
+
+    def turn(sentence: Sentence, span: Span) -> tuple[int, ...]:
+        """Full names come before the short names that stand for them, and the body before its headings."""
+        return (
+            len(span.words) == 1,
+            sentence.is_heading and span.text != sentence.text,
+            span.is_doubtful,
+            sentence.start,
+        )
+
+    asked = {True: 0, False: 0}
+    unasked: dict[str, Sentence] = {}
+    for sentence, span in sorted(
+        ((each, span) for each in sentences for span in found[each]), key=lambda each: turn(*each)
+    ):
+        if span.is_doubtful and span.text.lower() in lower_case and not roster.knows(span):
+            continue
+        is_cued = sentence in cued
+        acts = span.text == sentence.text or bool(_ACTS.match(sentence.text, span.end))
+        is_worth_asking = not span.is_doubtful or (acts and (is_cued or len(found[sentence]) > 1))
+        in_budget = asked[is_cued] < (MAX_NAME_QUESTIONS if is_cued else MAX_UNCUED_NAME_QUESTIONS)
+        asked[is_cued] += roster.learn(sentence, span, found[sentence], is_worth_asking and in_budget)
+        if roster.knows(span):
+            unasked.pop(span.text, None)
+        elif is_worth_asking:
+            unasked.setdefault(span.text, sentence)
+    _name_the_document(roster, sentences, document_name)
+    if not unasked:
+        return []
+    detail = f"The budget of questions ran out before these names: {', '.join(unasked)}."
+    return [Dropped(reason="over_budget", detail=detail, quote=next(iter(unasked.values())).text)]
+
+
+def _name_the_document(roster: Roster, sentences: list[Sentence], document_name: str) -> None:
+    """A contract that calls itself only "this lease" goes by its file's name: "Lease" would join it to every other."""
+    contracts = [declared.key for declared in roster.classes if roster.sorts[declared.key] == "contract"]
+    calls_itself = re.compile(rf"\bthis (?:{'|'.join(NOUNS['contract'])})\b", re.IGNORECASE)
+    name = PurePath(document_name).stem.strip()[:MAX_NAME]
+    is_unnamed = not any(thing.sort == "contract" for thing in roster.things)
+    if contracts and name and is_unnamed and any(calls_itself.search(sentence.text) for sentence in sentences):
+        roster.add(name, contracts[0])

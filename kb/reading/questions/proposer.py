@@ -1,0 +1,84 @@
+"""Reads a chunk by closed questions: its names, then each sentence's claims, then their dates."""
+
+from kb.llm.client import Model
+from kb.ontology.schema import Ontology
+from kb.reading.applicable import classes_for, properties_for
+from kb.reading.english.cues import cues_of
+from kb.reading.english.dates import dates_in
+from kb.reading.english.sentences import sentences
+from kb.reading.proposals import Proposal, Proposed
+from kb.reading.questions.candidates import Candidate, Scene, candidates
+from kb.reading.questions.carrying import carry_back, carry_forward
+from kb.reading.questions.naming import find_names
+from kb.reading.questions.references import References
+from kb.reading.questions.roster import Roster
+from kb.reading.questions.timing import Timed, timed
+from kb.reading.questions.verdicts import Judge
+from kb.reading.results import Context
+
+_LONGEST_PHRASE = 60
+
+
+def propose(model: Model, ontology: Ontology, text: str, context: Context) -> Proposed:
+    properties = properties_for(ontology, text)
+    if not properties or not ontology.classes:
+        return Proposed()
+    cues = {declared.key: cues_of(declared, ontology) for declared in properties}
+    own = sentences(text)
+    opening = [] if text.startswith(context.opening) else sentences(context.opening)
+    roster = Roster(model, ontology, classes_for(ontology, properties, text), context.names)
+    drops = find_names(roster, own, list(cues.values()), context.name)
+    references = References(model, roster, opening, own)
+    judge = Judge(model, ontology)
+    all_dates = dates_in(text, context.opening)
+
+    claims: list[Timed] = []
+    for sentence in own:
+        is_cued = any(each.found_in(sentence.text) for each in cues.values())
+        scene = Scene(sentence, references.follow(sentence, may_ask=is_cued))
+        dates = [
+            date._replace(start=date.start - sentence.start, end=date.end - sentence.start)
+            for date in all_dates
+            if sentence.start <= date.start and date.end <= sentence.end
+        ]
+        if found := timed(scene, judge.accepted(scene, candidates(scene, cues, ontology, references)), dates):
+            carry_forward(found, claims)
+            claims += found
+        else:
+            carry_back(scene, dates, claims)
+    proposals = [proposal for claim in claims if (proposal := _proposal(claim))]
+    return Proposed(proposals, drops + judge.drops, [thing.mention(with_terms=True) for thing in roster.things])
+
+
+def _proposal(claim: Timed) -> Proposal | None:
+    candidate, sentence = claim.candidate, claim.scene.sentence
+    subject, target = candidate.subject.thing, candidate.target
+    if not subject:
+        return None
+    return Proposal(
+        subject=subject.mention(),
+        property=candidate.declared.key,
+        phrase=_phrase(claim.scene, candidate),
+        object=target.thing.mention() if target.thing else None,
+        value_words="true" if target.kind == "boolean" else target.words,
+        quote=sentence.text,
+        confidence=_confidence(candidate),
+        from_words=claim.start.words if claim.start else "",
+        to_words=claim.end.words if claim.end else "",
+        is_over=claim.is_over,
+        near=sentence.start,
+        pivot=sentence.start + candidate.pivot.start,
+    )
+
+
+def _phrase(scene: Scene, candidate: Candidate) -> str:
+    between = (
+        " ".join(scene.text[candidate.spots[0].end : candidate.spots[-1].start].split())
+        .removeprefix("'s")
+        .strip(" ,:;*(")
+    )
+    return between if 0 < len(between) <= _LONGEST_PHRASE else candidate.cue or candidate.declared.title
+
+
+def _confidence(candidate: Candidate) -> float:
+    return round(candidate.truth if candidate.cue else candidate.truth * 0.8, 2)

@@ -1,0 +1,181 @@
+"""Which things a chunk names. Code settles what it can, and the model is asked the class of the rest."""
+
+import re
+from collections.abc import Sequence
+
+from kb.ledger.drafts import MentionDraft
+from kb.llm.client import Model
+from kb.names import fold
+from kb.ontology.schema import Class, Ontology
+from kb.reading.english.sentences import Sentence
+from kb.reading.english.words import COMMON_NOUNS, HONORIFICS, LEGAL_FORMS, WORD
+from kb.reading.questions import prompts
+from kb.reading.questions.spans import Span
+from kb.reading.questions.things import NOUNS, Sort, Spot, Thing, sort_of
+
+_WORDS_AROUND = 5
+_HONORIFIC = re.compile(rf"\b({'|'.join(sorted(HONORIFICS))}|dear)\.?\s+$", re.IGNORECASE)
+_PRONOUN_BY_HONORIFIC = {"mr": "he", "sir": "he", "mrs": "she", "ms": "she", "miss": "she", "dame": "she"}
+_DEFINED = re.compile(
+    r"""(?:,?\s(?:an?|of|whose|registered|incorporated|company)\s(?:(?!\band\s[A-Z])[^()"“;]){0,160}?)?\s*\(\s*(?:hereinafter\s+(?:referred\s+to\s+as\s+|called\s+)?)?(?P<the>the\s+)?
+        (?:\**["“'‘]\**(?P<inner>the\s+)?(?P<quoted>[A-Z][^"”'’()*]{1,40})\**["”'’]\**|(?P<bare>[A-Z]{2,8}|(?<=the\s)[A-Z][a-z]+))\s*\)
+    | ,?\s+\(?(?:also\s+)?(?:known|trading)\s+as\s+["“]?(?P<known>[A-Z][\w&-]*(?:\s[A-Z][\w&-]*)*)""",
+    re.VERBOSE,
+)
+_CELL_LABEL = re.compile(r"(?:^|; )([^:;]+): $")
+
+
+class Roster:
+    def __init__(self, model: Model, ontology: Ontology, classes: list[Class], known: Sequence[MentionDraft]) -> None:
+        self.model, self.classes = model, classes
+        self.sorts = {declared.key: sort_of(declared, ontology) for declared in ontology.classes.values()}
+        self.things: list[Thing] = []
+        self._by_name: dict[str, Thing | None] = {}
+        self._column_classes: dict[str, list[str]] = {}
+        for mention in known:
+            thing = self._by_name.get(fold(mention.name)) or self.add(mention.name, mention.class_key)
+            for name in mention.other_names:
+                self._also_call(thing, name.removeprefix("the "), is_term=name.startswith("the "))
+
+    def add(self, name: str, class_key: str) -> Thing:
+        thing = self._by_name[fold(name)] = Thing(name, class_key, self.sorts.get(class_key, ""))
+        self.things.append(thing)
+        return thing
+
+    def knows(self, span: Span) -> bool:
+        return fold(span.text) in self._by_name
+
+    def learn(self, sentence: Sentence, span: Span, others: Sequence[Span], may_ask: bool) -> bool:
+        """Takes in a span. Says whether that took a question."""
+        asked = False
+        if not self.knows(span):
+            if same := self._same_as(sentence, span, others):
+                self._also_call(same, span.text)
+            elif class_key := self._class_shown(sentence, span):
+                self.add(self._whole_name(sentence, span), class_key)
+                self._by_name[fold(span.text)] = self.things[-1]
+            elif may_ask:
+                asked, class_key = True, self._ask_class(sentence, span)
+                self._by_name[fold(span.text)] = self.add(span.text, class_key) if class_key else None
+        if thing := self._by_name.get(fold(span.text)):
+            if honorific := _HONORIFIC.search(sentence.text[: span.start]):
+                thing.pronoun = _PRONOUN_BY_HONORIFIC.get(honorific[1].lower(), thing.pronoun)
+            # In "Norvik, of Leeds (the "Tenant")" the term is not the town's.
+            if (defined := _DEFINED.match(sentence.text, span.end)) and (
+                thing.sort or not re.search(r"\b(?:of|at|in)\b|,", sentence.text[: span.start])
+            ):
+                name = defined["quoted"] or defined["bare"] or defined["known"]
+                is_role = (
+                    not defined["known"]
+                    and not name.isupper()
+                    and (name.lower() in COMMON_NOUNS or name not in thing.name)
+                )
+                self._also_call(thing, name, is_term=is_role)
+        return asked
+
+    def spots(self, sentence: Sentence) -> list[Spot]:
+        """Where the sentence uses a name or a defined term. The longest wins."""
+        text, found = sentence.text, list[Spot]()
+        lowered = " ".join(text.lower().split())
+        names = [(name, thing) for thing in self.things for name in (thing.name, *thing.other_names)]
+        names += [
+            (name, thing)
+            for name, thing in self._by_name.items()
+            if thing and name in lowered and name not in map(fold, thing.terms)
+        ]
+        for name, thing in sorted(names, key=lambda each: -len(each[0])):
+            if name.lower() in lowered:
+                for match in re.finditer(rf"(?<![\w@.-]){_spaced(name)}(?![\w@]|-\w|\.[a-z])", text, re.IGNORECASE):
+                    if not match[0].islower() and not any(spot.overlaps(*match.span()) for spot in found):
+                        found.append(Spot(*match.span(), "name", thing))
+        for thing in self.things:
+            for term in thing.terms:
+                for match in re.finditer(
+                    rf"(?<![(\"“])(?:\b(?:[Tt]he|[Tt]his)\s+|(?<!the )(?<![\w*])){_spaced(term)}\b(?![\"”:)])", text
+                ):
+                    if not any(spot.overlaps(*match.span()) for spot in found):
+                        found.append(Spot(*match.span(), "reference", thing))
+        return sorted(found, key=lambda spot: spot.start)
+
+    def _also_call(self, thing: Thing, name: str, is_term: bool = False) -> None:
+        names = thing.terms if is_term else thing.other_names
+        if fold(name) != fold(thing.name) and name not in names:
+            names.append(name)
+            self._by_name[fold(name)] = thing
+
+    def _same_as(self, sentence: Sentence, span: Span, others: Sequence[Span]) -> Thing | None:
+        """The thing that the span is a shorter or longer name of."""
+        words = span.words
+        beside = {fold(other.text) for other in others}
+        for thing in self.things:
+            full = WORD.findall(thing.name.lower())
+            if thing.sort == "person":
+                is_part = len(words) == 1 and words[0] in (full[0], full[-1])
+                same = is_part or (
+                    len(words) > 1 and len(words) != len(full) and (words[0], words[-1]) == (full[0], full[-1])
+                )
+            else:
+                generic = LEGAL_FORMS | set(NOUNS.get(thing.sort, ()) if thing.sort == "project" else ())
+                same = [word for word in full if word not in generic] == [word for word in words if word not in generic]
+                is_first_word = thing.sort == "organization" and words == full[:1] and fold(thing.name) not in beside
+                same = same or (is_first_word and not re.search(r"\b(?:in|to|from|of) $", sentence.text[: span.start]))
+                # A heading adds words to a name that the body has given.
+                same = same or (
+                    sentence.is_heading
+                    and len(full) > 1
+                    and f" {' '.join(full)} " in f" {' '.join(words)} "
+                    and set(words) - set(full) <= COMMON_NOUNS
+                )
+            if same:
+                return thing
+        return None
+
+    def _class_shown(self, sentence: Sentence, span: Span) -> str:
+        """The class that the name's own words, or the column that it is in, give away."""
+        words, before = span.words, sentence.text[: span.start]
+        after = sentence.text[span.end :].split()[:1]
+        edges = {words[0], words[-1]} if len(words) > 1 else set()
+        edges |= {after[0].strip(".,;")} if after else set()
+        if words[-1] in LEGAL_FORMS:
+            return self._only("organization")
+        if _HONORIFIC.search(before):
+            return self._only("person")
+        for declared in self.classes:
+            if declared.title.lower() in edges and self.sorts[declared.key] not in ("person", "organization"):
+                return declared.key
+        for sort in ("contract", "project"):
+            if edges & set(NOUNS[sort]):
+                return self._only(sort)
+        seen = self._column_classes.get(_column(sentence, span), [])
+        return seen[0] if len(seen) > 1 and len(set(seen)) == 1 else ""
+
+    def _only(self, sort: Sort) -> str:
+        fitting = [declared.key for declared in self.classes if self.sorts[declared.key] == sort]
+        return fitting[0] if len(fitting) == 1 else ""
+
+    def _whole_name(self, sentence: Sentence, span: Span) -> str:
+        """A contract's noun is part of its name even in lower case: "the Quay Street lease"."""
+        noun = re.match(rf" (?:{'|'.join(NOUNS['contract'])})\b", sentence.text[span.end :])
+        name = span.text + (noun[0] if noun else "")
+        return name.title() if name.isupper() and len(name) > 12 else name
+
+    def _ask_class(self, sentence: Sentence, span: Span) -> str:
+        before, after = sentence.text[: span.start].split(" "), sentence.text[span.end :].split(" ")
+        passage = " ".join(before[-_WORDS_AROUND - 1 :]) + span.text + " ".join(after[: _WORDS_AROUND + 1])
+        keys = {declared.title.lower(): declared.key for declared in self.classes}
+        kinds = {declared.title.lower(): declared.description for declared in self.classes}
+        messages = prompts.about_kind(" ".join(passage.split()), span.text, kinds)
+        odds = self.model.choose("names", messages, list(dict.fromkeys([*kinds, prompts.OTHER])))
+        class_key = keys.get(max(odds, key=odds.__getitem__), "")
+        if column := _column(sentence, span):
+            self._column_classes.setdefault(column, []).append(class_key)
+        return class_key
+
+
+def _column(sentence: Sentence, span: Span) -> str:
+    label = _CELL_LABEL.search(sentence.text[: span.start]) if sentence.is_row else None
+    return label[1] if label else ""
+
+
+def _spaced(name: str) -> str:
+    return r"\s+".join(map(re.escape, name.split()))
