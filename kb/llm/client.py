@@ -74,7 +74,7 @@ class Model:
 
     def _body(self, messages: Sequence[Message], max_tokens: int) -> dict[str, Any]:
         turns = [{"role": message["role"], "content": self._as_text(message["content"])} for message in messages]
-        return {"model": self.name, "messages": turns, "temperature": 0, "max_tokens": max_tokens}
+        return {"model": self.name, "messages": turns, "temperature": 0, "max_tokens": max_tokens, "stream": False}
 
     def _as_text(self, content: str) -> str:
         # llama.cpp reads a marker such as <|im_end|> as the end of the turn, even inside a document.

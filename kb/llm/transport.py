@@ -1,8 +1,10 @@
 """Sends one request through the `openai` client, and words whatever goes wrong."""
 
 import ipaddress
+import json
 import re
 import time
+from contextlib import closing
 from functools import lru_cache
 from typing import Any
 from urllib.parse import urlsplit
@@ -35,20 +37,23 @@ def send(endpoint: Endpoint, body: dict[str, Any], timeout: float) -> dict[str, 
     """Errors are raised with no chained cause, since the library's own may repeat the key."""
     client = _client(endpoint)
     limits = openai.Timeout(timeout, connect=min(timeout, _CONNECT_SECONDS))
+    deadline = time.monotonic() + timeout
     try:
         response = client.post(
             "/chat/completions",
             body=body,
             cast_to=httpx2.Response,
             options={"timeout": limits, "headers": _headers(client, endpoint)},
+            stream=True,
         )
-        completion = response.json()
+        completion = json.loads(_received(response, deadline))
     except openai.APIStatusError as error:
         raise _refusal(endpoint, error) from None
-    except openai.APIConnectionError as error:
-        if isinstance(error.__cause__, httpx2.ReadTimeout):
+    except (openai.APIConnectionError, httpx2.RequestError) as error:
+        fault = error.__cause__ if isinstance(error, openai.APIConnectionError) else error
+        if isinstance(fault, httpx2.ReadTimeout):
             raise TimedOut(f"{endpoint} did not answer in {timeout:g} s (FACTLEDGER_MODEL_TIMEOUT).") from None
-        cause = _cause(endpoint, str(error.__cause__ or error))
+        cause = _cause(endpoint, fault)
         raise Unavailable(f"{endpoint} could not be reached, or stopped in mid-reply: {cause}") from None
     except ValueError:
         completion = None
@@ -57,6 +62,17 @@ def send(endpoint: Endpoint, body: dict[str, Any], timeout: float) -> dict[str, 
     if completion.get("error") and not completion.get("choices"):
         raise Unavailable(f"{endpoint} reported an error: {_cause(endpoint, completion['error'])}")
     return completion
+
+
+def _received(response: httpx2.Response, deadline: float) -> bytes:
+    """Some gateways send blank lines while they wait, and the library's timeout starts anew with each."""
+    content = bytearray()
+    with closing(response):
+        for part in response.iter_bytes():
+            if time.monotonic() > deadline:
+                raise httpx2.ReadTimeout("The reply did not end.")
+            content += part
+    return bytes(content)
 
 
 @lru_cache(maxsize=4)

@@ -12,7 +12,7 @@ from django.db.models.functions import Now
 from filelock import FileLock, Timeout
 
 from kb.errors import Changed, Refused
-from kb.llm import config
+from kb.llm.config import is_local
 from kb.llm.errors import OverBudget, Unavailable
 from kb.models import Base, Document, Reading
 from kb.reading import leases
@@ -85,7 +85,7 @@ def is_idle(base: Base) -> bool:
 @contextmanager
 def _turn(wait: bool) -> Iterator[bool]:
     """Two documents at once would keep pushing each other's prefix out of the local model's cache."""
-    if not config.is_local():
+    if not is_local():
         yield True
         return
     lock = FileLock(settings.FACTLEDGER_HOME / "locks" / "reading")

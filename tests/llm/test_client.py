@@ -170,9 +170,10 @@ def test_an_error_sent_as_a_success_is_an_error(endpoint):
         ask()
 
 
-def test_a_hang_times_out(endpoint, monkeypatch):
+@pytest.mark.parametrize("way", ["hang", "trickle"])
+def test_a_hang_times_out(endpoint, monkeypatch, way):
     monkeypatch.setenv("FACTLEDGER_MODEL_TIMEOUT", "0.2")
-    endpoint.default = endpoint.hang
+    endpoint.default = getattr(endpoint, way)
     with pytest.raises(TimedOut, match="FACTLEDGER_MODEL_TIMEOUT"):
         ask()
 
