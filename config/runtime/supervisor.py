@@ -3,6 +3,7 @@
 import logging
 import subprocess
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import NoReturn
 
@@ -63,5 +64,6 @@ class Supervisor:
                 logger.warning("The %s process had stopped, and was started again.", name)
 
     def stop(self) -> None:
-        for child in (self._web, *self._background):
-            child.process.stop()
+        """All at once, so that their grace periods do not add up."""
+        with ThreadPoolExecutor() as threads:
+            list(threads.map(Process.stop, [child.process for child in (self._web, *self._background)]))
