@@ -43,7 +43,7 @@ class Article(BaseModel):
 
     @property
     def words(self) -> int:
-        return len(self.text.split()) - 1
+        return len(self.text.split())
 
     @property
     def names(self) -> list[str]:

@@ -82,18 +82,20 @@ def test_a_model_that_reads_nothing_passes_nothing(bench, endpoint):
 def test_timeqa_saves_its_result_after_each_article(bench, endpoint, tmp_path):
     saved_before = []
 
-    def refuse(request):
+    def find_nothing(request):
         saved = tmp_path / "result.json"
         saved_before.append(len(json.loads(saved.read_text())["articles"]) if saved.exists() else 0)
-        return endpoint.error(401)
+        return {field: [] for field in request.body["response_format"]["json_schema"]["schema"]["properties"]}
 
-    endpoint.default = refuse
+    endpoint.default = find_nothing
     article = {"type": "P108", "paras": ["Ida Voss", "She joined Acme in 1990 ."], "questions": [["In 1991?", []]]}
     (tmp_path / "articles.json").write_text(json.dumps([article | {"link": f"/wiki/Ida\x1b{n}"} for n in range(2)]))
     (tmp_path / "timeqa-properties.json").write_text('{"P108": "employer"}')
     result, out = bench("--timeqa", tmp_path / "articles.json", "-n", 2, "--part", "all")
     assert saved_before == [0, 1]
     assert (result["f1"], result["outcomes"]["never_read"], result["model"]) == (0, 1, "scripted")
+    cost = result["cost"]
+    assert (cost["failed"], cost["requests_per_document"], cost["prompt_tokens_per_document"]) == (0, 1, 100)
     assert "In 1991?" not in endpoint.requests[0].text
     assert "\x1b" not in out
 
