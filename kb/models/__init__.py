@@ -1,3 +1,4 @@
+from kb.models.alignment import Alignment, Inquiry, ProposedRule, SuggestionAnswer
 from kb.models.bases import Base, Member, Role, Token
 from kb.models.documents import Document, Version
 from kb.models.facts import Conflict, Evidence, Fact, Identity, Proof, Violation
@@ -10,6 +11,7 @@ from kb.models.usage import ModelCall
 __all__ = [
     "Action",
     "Alias",
+    "Alignment",
     "Base",
     "ChunkResult",
     "Conflict",
@@ -19,15 +21,18 @@ __all__ = [
     "Evidence",
     "Fact",
     "Identity",
+    "Inquiry",
     "Member",
     "ModelCall",
     "OtherName",
     "Proof",
+    "ProposedRule",
     "Reading",
     "Role",
     "Rule",
     "Signature",
     "Statement",
+    "SuggestionAnswer",
     "Token",
     "Version",
     "Violation",
