@@ -9,8 +9,10 @@ from kb.documents.tables import Table, table_lines
 
 Block = str | Table
 
-# Controls, soft hyphens, zero-width spaces, byte-order marks and halves of characters.
-_INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\xad\u200b\ufeff\ufffe\uffff\ud800-\udfff]")
+# Terminal colours, controls, soft hyphens, zero-width spaces, byte-order marks and halves of characters.
+_INVISIBLE = re.compile(
+    "\x1b\\[[0-9;]{0,20}m|[\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\xad\u200b\ufeff\ufffe\uffff\ud800-\udfff]"
+)
 
 
 def visible(text: str) -> str:

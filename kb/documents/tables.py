@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import pairwise, zip_longest
 from typing import Literal, NamedTuple
 
 from kb.documents.decimals import decimal_mark, doubtful_mark, unmistakable
@@ -72,8 +72,8 @@ def table_lines(table: Table) -> Iterator[str]:
     yield from map(plain_line, rows[:start])
     header, *body = rows[start:]
     repeated = header
-    if len(body) > 1 and _spans_columns(header) and not _looks_like_data(body[0], body[1]):
-        header = [above if above == below else f"{above} {below}".strip() for above, below in _pairs(header, body[0])]
+    if len(body) > 1 and _extends_header(header, body[0], body[1]):
+        header = [" ".join(dict.fromkeys(parts)).strip() for parts in zip_longest(header, body[0], fillvalue="")]
         body = body[1:]
     for cells in body:
         if _spans_row(cells):
@@ -102,8 +102,12 @@ def _spans_row(cells: list[str]) -> bool:
     return len(cells) > 1 and len(set(cells)) == 1
 
 
-def _spans_columns(header: list[str]) -> bool:
-    return any(left and left == right for left, right in pairwise(header))
+def _extends_header(header: list[str], cells: list[str], below: list[str]) -> bool:
+    """Whether the row names the columns under a merged heading, or gives their units."""
+    if any(left and left == right for left, right in pairwise(header)):
+        return not _looks_like_data(cells, below)
+    above_numbers = (_DIGITS.search(under) and not _DIGITS.search(cell) for under, cell in _pairs(below, cells) if cell)
+    return not cells[0] and all(above_numbers)
 
 
 def _width(cells: list[str]) -> int:

@@ -237,3 +237,13 @@ def test_headers_repeated_on_every_row_count_towards_the_text_limit(monkeypatch)
     monkeypatch.setattr(blocks, "MAX_CHARACTERS", 10_000)
     with pytest.raises(Invalid, match="10,000 characters"):
         read("a.csv", f"{'h' * 500},b,c\n" + "1,2,3\n" * 100)
+
+
+def test_a_row_of_units_joins_the_header():
+    assert read("a.csv", "Name,Pay,Town\n,EUR,\nMira,100,Oslo\nJon,200,Oslo").startswith("Name: Mira; Pay EUR: 100;")
+
+
+def test_pdf_cells_of_several_lines_stay_in_their_row():
+    wrapped = [(72, 682, "Mira"), (72, 670, "Holt"), (222, 676, "Treasurer"), (372, 676, "2021")]
+    page = [*pdf_table(STAFF[:1]), *wrapped, *pdf_table(STAFF[2:], top=652), *pdf_lines("That is all.", top=630)]
+    assert read("a.pdf", pdf(page)) == f"{STAFF_TEXT}\n\nThat is all."

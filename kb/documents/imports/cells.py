@@ -14,6 +14,7 @@ _STILL_HOLDS = frozenset({"present", "current", "now", "ongoing", "open"})
 _TRUTH = {"true": True, "yes": True, "y": True, "1": True, "false": False, "no": False, "n": False, "0": False}
 _TIME_OF_DAY = re.compile(r"[T ]\d\d?:\d\d[\d:.]*(?: ?[AP]M)?(?: ?(?:Z|UTC|[+-]\d\d:?\d\d))?$", re.IGNORECASE)
 _ACCOUNTANTS_MINUS = re.compile(r"\((.+)\)|(.+\d)-")
+_FULL_WIDTH = str.maketrans("０１２３４５６７８９．，－", "0123456789.,-")
 _SHEET_ERROR = re.compile(r"#[A-Z/0]{3,7}[!?]?")
 
 
@@ -56,6 +57,7 @@ def truth(cell: str) -> bool:
 
 def number(cell: str, decimal_mark: str) -> amounts.Amount:
     """`decimal_mark` is the one that the column proves, if it does."""
+    cell = cell.translate(_FULL_WIDTH)
     if negative := _ACCOUNTANTS_MINUS.fullmatch(cell):
         cell = f"-{negative[1] or negative[2]}"
     if mark := doubtful_mark(cell):
