@@ -141,11 +141,11 @@ class Documents(DocumentEndpoint):
             raise Invalid("name and key fit one file only: several would become versions of one another")
         return Response({"results": [self._try(file, upload) for file in files], "next": None}, 207)
 
-    def _add(self, file: UploadedFile, upload: Upload) -> tuple[dict[str, Any], int]:
+    def _add(self, file: "UploadedFile[bytes]", upload: Upload) -> tuple[dict[str, Any], int]:
         name = upload.name or file.name or ""
         return _added(add_file(self.base, self.actor, name, file.read(), key=upload.key, date=upload.date))
 
-    def _try(self, file: UploadedFile, upload: Upload) -> dict[str, Any]:
+    def _try(self, file: "UploadedFile[bytes]", upload: Upload) -> dict[str, Any]:
         try:
             added, status = self._add(file, upload)
         except Refused as refusal:

@@ -19,7 +19,7 @@ _COUNTED_AT_MOST = 200
 _FOREVER = date.max.toordinal()
 _COMMON = "f.id, property, subject_id, object_id, value, unit, holds_from, holds_to"
 _FACTS = f"""
-    SELECT {_COMMON}, f.disputed, confidence, p.id, p.steps, p.disputed, p.premises, p.axiom FROM {{}} f
+    SELECT {_COMMON}, f.derived, f.disputed, confidence, p.id, p.steps, p.disputed, p.premises, p.axiom FROM {{}} f
     LEFT JOIN LATERAL (SELECT * FROM kb_proof WHERE f.derived AND fact_id = f.id AND recorded_to IS NULL OFFSET 0) p ON true
     WHERE f.recorded_to IS NULL AND holds_from IS NOT NULL
 """
@@ -76,9 +76,10 @@ class Store:
                 continue
             self.seen.add(row[0])
             triple, days = triple_of(*row[1:6]), _day_numbers(*row[6:8])
-            disputed, confidence, proof, steps, rests_on_disputed, premises, axiom = row[8:]
-            if proof:
-                run = Run(*days, steps, rests_on_disputed, confidence, tuple(premises), axiom, *row[4:6])
+            derived, disputed, confidence, proof, steps, rests_on_disputed, premises, axiom = row[8:]
+            if derived:
+                # Only a damaged row has no proof. It must still count as derived, for `verify` to find it.
+                run = Run(*days, steps or 1, rests_on_disputed, confidence, tuple(premises or ()), axiom, *row[4:6])
                 self.facts[triple][Shown(*days, confidence, disputed)] = row[0], proof, run
             else:
                 run = Run(*days, 0, disputed, confidence, (row[0],), "", *row[4:6])

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 from django.http import HttpResponse
 from django.utils.http import content_disposition_header
+from django.utils.translation import gettext as _
 from typing_extensions import TypedDict
 
 from kb.errors import Invalid
@@ -12,7 +13,7 @@ from kb.ledger.declarations import MAX_TERMS, declare
 from kb.ledger.write import Actor, writing
 from kb.models import Base
 from kb.ontology.owl.options import SYNTAXES, ImportOptions, Syntax
-from kb.ontology.owl.report import Finding, Remarks, Tally
+from kb.ontology.owl.report import Finding, Findings, Remarks, Tally
 from kb.ontology.schema import Term
 from kb.ontology.store import ontology_of
 
@@ -70,6 +71,20 @@ def _tally(imported: Mapping[str, Term], standing: Mapping[str, Term]) -> Tally:
         else:
             tally["unchanged"].append(key)
     return tally
+
+
+def sections_of(report: ImportReport) -> list[tuple[str, list[Finding]]]:
+    """The findings under their headings, for people to read."""
+    changes = Findings()
+    for title, tally in ((_("Classes"), report["classes"]), (_("Properties"), report["properties"])):
+        for key, fields in tally["changed"].items():
+            changes.add(title, f"{key}: {', '.join(fields)}")
+    sections = {
+        _("Not taken over"): report["left_out"],
+        _("Adapted"): report["adapted"],
+        _("Changes to what the base had"): changes.listed(),
+    }
+    return [(title, findings) for title, findings in sections.items() if findings]
 
 
 def export_ontology(base: Base, syntax: Syntax) -> bytes:

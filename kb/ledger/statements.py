@@ -163,6 +163,6 @@ def _claim_keys(write: Write, version: Version | None, drafts: Sequence[Statemen
 def _compared(draft: StatementDraft, ontology: Ontology) -> str:
     declared = ontology.properties.get(draft.property or "")
     try:
-        return fold(canonical(draft.value or "", declared and declared.datatype))
+        return fold(canonical(draft.value or "", declared.datatype if declared else None))
     except ValueError:
         return fold(draft.value or "")

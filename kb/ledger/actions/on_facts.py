@@ -99,4 +99,4 @@ def assert_claim(write: Write, request: requests.Assert) -> None:
     if replaced:
         summary += f" in place of {_sentence(write, replaced)}"
     write.log("assert", summary, document=document, claims=replaced and claims_of(replaced))
-    store_statements(write, document and document.version, [draft], "statement")
+    store_statements(write, document.version if document else None, [draft], "statement")

@@ -182,7 +182,7 @@ def _set_apart(runs: list[Run], against: list[Run]) -> tuple[list[Run], list[tup
     """The days on which no asserted rival holds, and those on which one does."""
     if not against:
         return runs, []
-    free = [Run(*days, *run[2:]) for run in runs for days in without(run[:2], (rival[:2] for rival in against))]
+    free = [run.on(days) for run in runs for days in without(run[:2], (rival[:2] for rival in against))]
     return free, [
         (run._replace(first=max(run.first, rival.first), last=min(run.last, rival.last)), rival.premises[0])
         for run in runs

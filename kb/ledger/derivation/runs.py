@@ -27,6 +27,9 @@ class Run(NamedTuple):
     value: str
     unit: str
 
+    def on(self, days: Days) -> "Run":
+        return self if days == self[:2] else self._replace(first=days[0], last=days[1])
+
 
 def restated(run: Run, axiom: str) -> Run:
     return run._replace(steps=run.steps + 1, axiom=axiom)
@@ -72,6 +75,6 @@ def best_for_each_day(candidates: list[Run], asserted: Sequence[Run]) -> list[Ru
     chosen = []
     for run in sorted(candidates, key=_merit):
         for days in without(run[:2], taken):
-            chosen.append(Run(*days, *run[2:]))
+            chosen.append(run.on(days))
             taken.append(days)
     return chosen
