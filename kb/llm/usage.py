@@ -1,9 +1,8 @@
 """The account of requests and tokens, and each base's daily budget."""
 
 import json
-from dataclasses import dataclass
 from datetime import UTC, datetime
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.db.models import Count, OuterRef, Q, QuerySet, Subquery, Sum
 from django.utils import timezone
@@ -14,8 +13,7 @@ from kb.models import Base, ModelCall
 _CHARACTERS_A_TOKEN = 4
 
 
-@dataclass(frozen=True)
-class Spend:
+class Spend(NamedTuple):
     """Token counts leave out the `unreported` requests, and are None when no request reported any."""
 
     purpose: str

@@ -102,14 +102,14 @@ def _turn(wait: bool) -> Iterator[bool]:
 
 def _attempt(lease: leases.Lease, changed: Callable[[], None]) -> None:
     # The web server imports this module and never reads.
-    from kb.reading.versions import Outdated, read_version
+    from kb.reading.versions import SetAside, read_version
 
     if lease.attempt > MOST_ATTEMPTS:
         _fail(lease, f"The process reading it stopped {MOST_ATTEMPTS} times. It may have run out of memory.")
         return
     try:
         read_version(lease, changed)
-    except Outdated:
+    except SetAside:
         lease.release(State.QUEUED, attempts=0)
     except OverBudget:
         lease.release(State.QUEUED, attempts=0, note=leases.BUDGET_NOTE)

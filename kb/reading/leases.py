@@ -37,6 +37,12 @@ def due() -> QuerySet[Reading]:
     return wanted().filter(due_at__lte=Now()).exclude(note=BUDGET_NOTE, base__in=bases_over_budget())
 
 
+def requeue_lapsed() -> None:
+    """So that a reading whose worker died does not look under way while it waits for its turn."""
+    lapsed = Reading.objects.filter(state=Reading.State.READING, due_at__lte=Now())
+    lapsed.update(state=Reading.State.QUEUED, lease=None, note="")
+
+
 def _after(seconds: float) -> Any:
     return Now() + timedelta(seconds=seconds)
 

@@ -19,6 +19,7 @@ def read(reading_id: int | None = None) -> None:
 @shared_task(name="kb.sweep")
 def sweep() -> None:
     """Starts what no message will: lost work, lapsed leases, retries, restored versions and a new day's budget."""
+    leases.requeue_lapsed()
     for _ in leases.due().values("id")[: settings.CELERY_WORKER_CONCURRENCY]:
         read.delay()
 

@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Callable
 from dataclasses import replace
+from time import monotonic
 from typing import Any
 
 from django.db import transaction
@@ -22,12 +23,14 @@ from kb.reading.results import ChunkReading, Context, context_for
 
 # One bad chunk does not stop the others. This many in a row mean that the fault is not the chunks'.
 MOST_FAULTS_IN_A_ROW = 3
+# After this long, a document lets those that are waiting go first.
+TURN_SECONDS = 120
 
 Results = list[tuple[Chunk, ChunkReading]]
 
 
-class Outdated(Exception):
-    """The version was deleted, superseded or given another date while it was being read."""
+class SetAside(Exception):
+    """Through no fault: its turn is over, or it was deleted, superseded or given another date in mid-reading."""
 
 
 def read_version(lease: leases.Lease, changed: Callable[[], None]) -> None:
@@ -64,8 +67,11 @@ def _read_chunks(reading: Reading, update: Callable[..., None]) -> Results:
     faults: list[BadReply | TimedOut] = []
     faults_in_a_row = 0
     paid_for = set(known)
+    turn_ends = monotonic() + TURN_SECONDS
     for number, (chunk, digest) in enumerate(pieces, 1):
         if digest not in known:
+            if len(known) > len(paid_for) and not faults and monotonic() > turn_ends and leases.due().exists():
+                raise SetAside
             _require_current(reading)
             require_budget(base)
             try:
@@ -111,4 +117,4 @@ def _known_results(version: Version) -> dict[str, ChunkReading]:
 
 def _require_current(reading: Reading) -> None:
     if not leases.wanted().filter(id=reading.id, version__date=reading.version.date).exists():
-        raise Outdated
+        raise SetAside

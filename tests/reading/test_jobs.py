@@ -308,6 +308,7 @@ def test_a_killed_workers_reading_is_taken_again_when_its_lease_ends(post, sent)
 
     make_due(reading)
     tasks.sweep()
+    assert Reading.objects.get().state == "queued"
     tasks.read(*sent.pop())
     assert (people_in(reading), sent) == (["Person1"], [])
 
@@ -353,6 +354,15 @@ def test_the_local_model_has_one_document_at_a_time_and_passes_the_turn_on(post,
     assert (people_in(first), people_in(second)) == (["First"], [])
     tasks.read(*sent.pop())
     assert people_in(second) == ["Second"]
+
+
+def test_a_long_document_lets_a_waiting_one_go_first(endpoint, post, monkeypatch):
+    monkeypatch.setattr(versions, "TURN_SECONDS", 0)
+    post(sections(3), "long")
+    post(section("Short"), "short")
+    while jobs.read():
+        pass
+    assert asked_about(endpoint.requests) == ["Person1", "Short", "Person2", "Person3"]
 
 
 def test_progress_is_shown_as_it_happens(endpoint, post):
