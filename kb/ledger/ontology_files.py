@@ -1,9 +1,9 @@
 """Importing an OWL file is one declaration. rdflib loads on first use, since it is slow to import."""
 
 from collections.abc import Mapping
+from io import BytesIO
 
-from django.http import HttpResponse
-from django.utils.http import content_disposition_header
+from django.http import FileResponse
 from django.utils.translation import gettext as _
 from typing_extensions import TypedDict
 
@@ -93,11 +93,11 @@ def export_ontology(base: Base, syntax: Syntax) -> bytes:
     return write(ontology_of(base), syntax)
 
 
-def download_ontology(base: Base, syntax: Syntax) -> HttpResponse:
+def download_ontology(base: Base, syntax: Syntax) -> FileResponse:
     file_type = SYNTAXES[syntax]
-    disposition = content_disposition_header(True, f"ontology-{base.id}{file_type.suffix}")
-    return HttpResponse(
-        export_ontology(base, syntax),
+    return FileResponse(
+        BytesIO(export_ontology(base, syntax)),
+        as_attachment=True,
+        filename=f"ontology-{base.id}{file_type.suffix}",
         content_type=f"{file_type.media_type}; charset=utf-8",
-        headers={"Content-Disposition": disposition},
     )
