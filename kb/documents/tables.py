@@ -38,7 +38,7 @@ def table_of(grid: Iterable[Iterable[str]], title: str = "", heads: Heads = "") 
     count = 0
     for number, raw in enumerate(grid, 1):
         cells = [" ".join(cell.split()) for cell in raw]
-        count += len(cells)
+        count += len(cells) or 1
         check_count(count, MAX_CELLS, "cells in a table")
         while cells and not cells[-1]:
             cells.pop()

@@ -6,7 +6,7 @@ from io import StringIO
 
 from kb.documents.blocks import Block, visible
 from kb.documents.formats.decoding import decode
-from kb.documents.limits import MAX_CHARACTERS
+from kb.documents.limits import MAX_CELLS, MAX_CHARACTERS, check_count
 from kb.documents.tables import table_of
 from kb.errors import Invalid
 
@@ -23,6 +23,7 @@ def read(data: bytes) -> Iterator[Block]:
         separator, text = hint[1], text[hint.end() :]
     else:
         separator = max(_SEPARATORS, key=lambda candidate: _regularity(text[:_SAMPLE], candidate))
+    check_count(text.count(separator) + text.count("\n"), MAX_CELLS, "cells")
     yield table_of(_rows(text, separator))
 
 

@@ -44,24 +44,38 @@ def page_lines(page: pypdfium2.PdfTextPage) -> list[Line]:
     """In the order in which they are drawn, which keeps columns apart."""
     handle, first, last = page.raw, pdfium.FS_RECTF(), pdfium.FS_RECTF()
     text = _characters(page)
-    words = list(_WORD.finditer(text))
-    bare = [pdfium.FPDFText_IsGenerated(handle, word.start() - 1) == 1 for word in words]
+
+    def is_drawn(index: int) -> bool:
+        return bool(pdfium.FPDFText_IsGenerated(handle, index) == 0)
+
     # TeX draws no spaces at all.
-    draws_spaces = not all(is_bare or text[word.start() - 1] != " " for word, is_bare in zip(words, bare, strict=True))
+    draws_spaces = any(is_drawn(space.start()) for space in re.finditer(" ", text))
     lines: list[Line] = []
-    for word, is_bare in zip(words, bare, strict=True):
-        pdfium.FPDFText_GetLooseCharBox(handle, word.start(), first)
-        pdfium.FPDFText_GetLooseCharBox(handle, word.end() - 1, last)
+    words: list[str] = []
+    left = right = 0.0
+    for word in _WORD.finditer(text):
+        start, end = word.span()
+        pdfium.FPDFText_GetLooseCharBox(handle, start, first)
+        pdfium.FPDFText_GetLooseCharBox(handle, end - 1, last)
         height = max(first.top - first.bottom, 1)
-        spelled = word[0] if word[0].isascii() else word[0].encode("utf-16", "surrogatepass").decode("utf-16", "ignore")
-        if not lines or _leaves(lines[-1], first.left, first.bottom, height):
+        gap = (first.left - right) / height
+        new_line = not lines or _leaves(lines[-1], gap, first.bottom, height)
+        if new_line or gap > _WIDE_GAP or (gap > _BARE_GAP and draws_spaces and not is_drawn(start - 1)):
+            if words:
+                lines[-1].pieces.append(_piece(words, left, right))
+            words, left = [], first.left
+        if new_line:
             lines.append(Line([], first.bottom, height, last.right - first.left))
-        pieces = lines[-1].pieces
-        if pieces and first.left - pieces[-1].right < height * (_BARE_GAP if is_bare and draws_spaces else _WIDE_GAP):
-            pieces[-1] = Piece(f"{pieces[-1].text} {spelled}", pieces[-1].left, max(pieces[-1].right, last.right))
-        else:
-            pieces.append(Piece(spelled, first.left, last.right))
+        words.append(word[0])
+        right = last.right
+    if words:
+        lines[-1].pieces.append(_piece(words, left, right))
     return lines
+
+
+def _piece(words: list[str], left: float, right: float) -> Piece:
+    # PDFium gives a character beyond U+FFFF as two halves.
+    return Piece(" ".join(words).encode("utf-16", "surrogatepass").decode("utf-16", "ignore"), left, right)
 
 
 def _characters(page: pypdfium2.PdfTextPage) -> str:
@@ -73,10 +87,9 @@ def _characters(page: pypdfium2.PdfTextPage) -> str:
     return text.replace("\x02", BREAK_HYPHEN)
 
 
-def _leaves(line: Line, left: float, bottom: float, height: float) -> bool:
+def _leaves(line: Line, gap: float, bottom: float, height: float) -> bool:
     """A superscript stays on its line. A cell set half a line lower does not."""
-    leeway = 0.6 if left - line.pieces[-1].right < _BARE_GAP * height else 0.3
-    return abs(line.bottom - bottom) > leeway * max(height, line.height)
+    return abs(line.bottom - bottom) > (0.6 if gap < _BARE_GAP else 0.3) * max(height, line.height)
 
 
 def without_page_furniture(pages: list[list[Line]]) -> Iterator[Line]:

@@ -20,6 +20,9 @@ class Cell:
     top: float
     bottom: float
 
+    def widen(self, other: "Cell | Piece") -> None:
+        self.left, self.right = min(self.left, other.left), max(self.right, other.right)
+
     def overlap(self, other: "Cell | Piece") -> float:
         """Across the page. Negative for the distance between them."""
         return min(self.right, other.right) - max(self.left, other.left)
@@ -43,6 +46,8 @@ def table_at(lines: list[Line], start: int) -> tuple[list[list[str]], int]:
             rows.append([""] * len(header))
         for column, cell in zip(columns, cells, strict=True):
             rows[-1][column] = joined([rows[-1][column], *cell.lines])
+            # A short header may be centred over its column. The rows show how wide that is.
+            header[column].widen(cell)
         above, end = cells, after
     return (rows, end) if len(rows) > 1 else ([], start + 1)
 
@@ -55,7 +60,8 @@ def _row_at(lines: list[Line], start: int) -> tuple[list[Cell], int]:
         if cells and _is_below(cells, line):
             last = cells[-1]
             last.lines.append(first.text)
-            last.left, last.right, last.bottom = min(last.left, first.left), max(last.right, first.right), line.bottom
+            last.widen(first)
+            last.bottom = line.bottom
         elif not cells or _is_beside(cells, line):
             others = line.pieces
         else:
@@ -86,7 +92,7 @@ def _can_head(cells: list[Cell], height: float) -> bool:
 
 
 def _columns(cells: list[Cell], header: list[Cell]) -> list[int]:
-    """The header that each cell lies under, or is nearest to. None when one runs under several, as prose does."""
+    """The header that each cell lies under, or is nearest to. Empty when one runs under several, as prose does."""
     overlaps = [[head.overlap(cell) for head in header] for cell in cells]
     if any(sum(overlap > 0 for overlap in row) > 1 for row in overlaps):
         return []
