@@ -18,9 +18,11 @@ from django.urls import URLResolver, get_resolver, reverse
 from kb.documents.intake import add_file
 from kb.ledger.actions import act
 from kb.ledger.bases import create_base
+from kb.ledger.declarations import declare
 from kb.ledger.write import Actor
-from kb.models import Conflict, Reading, Role
+from kb.models import Conflict, Fact, Reading, Role
 from kb.tokens import issue_token
+from tests.fixtures.phrases import ALIGNMENT_BODIES, things_to_align
 
 Caller = IntEnum("Caller", ["anonymous", "outsider", "viewer", "editor", "admin", "superuser"])
 ANYBODY, USER, VIEWER, EDITOR, ADMIN, SUPERUSER = Caller
@@ -49,6 +51,8 @@ LEAST = {
     "api-status": {"GET": VIEWER},
     "api-members": form(ADMIN),
     "api-ontology": {"GET": VIEWER, "POST": ADMIN},
+    "api-import-ontology": {"POST": ADMIN},
+    "api-export-ontology": {"GET": VIEWER},
     "api-documents": {"GET": VIEWER, "POST": EDITOR},
     "api-document": {"GET": VIEWER, "DELETE": EDITOR},
     "api-retry": {"POST": EDITOR},
@@ -59,9 +63,31 @@ LEAST = {
     "api-entities": {"GET": VIEWER},
     "api-facts": {"GET": VIEWER},
     "api-evidence": {"GET": VIEWER},
+    "api-proof": {"GET": VIEWER},
+    "api-violations": {"GET": VIEWER},
+    "api-flagged": {"GET": VIEWER},
     "api-conflicts": {"GET": VIEWER},
     "api-actions": {"GET": VIEWER, "POST": EDITOR},
     "api-revert": {"POST": EDITOR},
+    "api-signatures": {"GET": VIEWER},
+    "api-alignment": {"GET": VIEWER},
+    "api-retry-alignment": {"POST": EDITOR},
+    "api-rules": {"GET": VIEWER},
+    "api-glosses": {"GET": VIEWER},
+    "api-proposed-rules": {"GET": VIEWER},
+    "api-proposed-rule": {"POST": EDITOR},
+    "api-suggestions": {"GET": VIEWER, "POST": ADMIN},
+    "admin:signatures": {"GET": VIEWER},
+    "admin:retry_alignment": {"POST": EDITOR},
+    "admin:bind": form(EDITOR),
+    "admin:imply": form(EDITOR),
+    "admin:rules": {"GET": VIEWER},
+    "admin:answer_rule": {"POST": EDITOR},
+    "admin:glosses": {"GET": VIEWER},
+    "admin:gloss": form(EDITOR),
+    "admin:suggestions": {"GET": VIEWER},
+    "admin:answer_suggestion": {"POST": ADMIN},
+    "admin:preview_suggestion": {"POST": ADMIN},
     "admin:login": form(ANYBODY) | {"PUT": ANYBODY},
     "admin:logout": {"POST": ANYBODY},
     "admin:password_change": form(USER) | {"PUT": USER},
@@ -93,6 +119,8 @@ LEAST = {
     "admin:entity": {"GET": VIEWER},
     "admin:merge": form(EDITOR),
     "admin:facts": {"GET": VIEWER},
+    "admin:proof": {"GET": VIEWER},
+    "admin:violations": {"GET": VIEWER},
     "admin:confirm": form(EDITOR),
     "admin:reject": form(EDITOR),
     "admin:correct": form(EDITOR),
@@ -101,6 +129,8 @@ LEAST = {
     "admin:log": {"GET": VIEWER},
     "admin:revert": form(EDITOR),
     "admin:ontology": {"GET": VIEWER},
+    "admin:import_ontology": form(ADMIN),
+    "admin:export_ontology": {"GET": VIEWER},
     "admin:new_class": form(ADMIN),
     "admin:edit_class": form(ADMIN),
     "admin:new_property": form(ADMIN),
@@ -133,31 +163,43 @@ class Scene:
         self.action = tell(base, "two leads", "Ines", "Omar", valid_from="2024").action
         self.conflict = Conflict.objects.get(base=base)
         self.fact = self.conflict.old
+        declare(base, Actor(), {"properties": [{"key": "led_by", "inverse_of": "leads"}]})
+        self.derived = Fact.objects.current().filter(base=base, derived=True).earliest("id")
         self.failed = add_file(base, Actor(), "note.txt", b"Some words.")
         Reading.objects.filter(base=base).update(state="failed")
         self.deleted = tell(base, "deleted", "Pia", project=None).document
         act(base, Actor(), {"kind": "delete_document", "document": self.deleted.id})
+        self.rule, self.proposal = things_to_align(base)
 
     def ids(self, route):
+        fact = self.derived if route.endswith("proof") else self.fact
         document = self.deleted if route == "admin:restore" else self.failed.document
+        aligned = {"api-glosses": self.rule, "api-proposed-rule": self.proposal}
         return {
+            "signature_id": self.rule.signature_id,
+            "rule_id": self.rule.id,
+            "proposal_id": self.proposal.id,
             "kb": self.base.id,
             "base_id": self.base.id,
-            "id": {"api-evidence": self.fact, "api-revert": self.action}.get(route, document).id,
+            "id": {"api-evidence": fact, "api-proof": fact, "api-revert": self.action, **aligned}.get(
+                route, document
+            ).id,
             "document_id": document.id,
             "version_id": self.failed.version.id,
             "entity_id": self.fact.subject_id,
-            "fact_id": self.fact.id,
+            "fact_id": fact.id,
             "conflict_id": self.conflict.id,
             "action_id": self.action.id,
         }
 
     def body(self, route):
         return {
+            **ALIGNMENT_BODIES,
             "api-bases": {"name": "Another"},
             "api-base": {"name": "Renamed"},
             "api-members": {"username": "otto", "role": "viewer"},
             "api-ontology": {"classes": [{"key": "ship"}]},
+            "api-import-ontology": {"text": "<urn:x:Ship> a <http://www.w3.org/2002/07/owl#Class> ."},
             "api-documents": {"name": "new", "text": "More words."},
             "api-actions": {"kind": "confirm", "fact": self.fact.id},
             "admin:new_base": {"name": "Another"},
@@ -168,6 +210,10 @@ class Scene:
             "admin:paste": {"name": "new", "text": "More words."},
             "admin:redate": {"date": "2020"},
             "admin:correct": {"valid_from": "2023"},
+            "admin:import_ontology": {
+                "file": SimpleUploadedFile("ships.ttl", b"<urn:x:Ship> a <http://www.w3.org/2002/07/owl#Class> ."),
+                "language": "en",
+            },
             "admin:new_class": {"key": "ship"},
             "admin:new_property": {"key": "sails", "temporal": "state"},
             "admin:edit_property": {"temporal": "state"},
@@ -327,7 +373,7 @@ def test_the_token_of_another_user_is_not_found(route, method, visitor, scene, v
 
 @pytest.mark.parametrize("route", ["api-revert", "admin:revert"])
 def test_reverting_a_change_of_the_ontology_needs_an_admin(route, visitor, scene):
-    asking, declared = visitor(EDITOR), scene.base.actions.get(kind="declare").id
+    asking, declared = visitor(EDITOR), scene.base.actions.filter(kind="declare").latest("id").id
     assert asking.ask("POST", asking.url(route, scene, id=declared, action_id=declared), {}) == (403, False)
 
 

@@ -15,6 +15,7 @@ def test_the_demo_shows_each_kind_of_history_and_leaves_two_memos_to_the_model(a
     assert lead("2023-08", corrected - MICROSECOND) == "Ilse Varga"
     assert [conflict.reason for conflict in open_conflicts(base, base.head)] == ["simultaneous"]
     assert find_facts(base, base.head, property="advises").get().valid_to == "unknown"
+    assert find_facts(base, base.head).get(derived=True).object.name == "North Yorkshire"
     assert not find_facts(base, base.head).exclude(flags="").exists()
     assert [reading.version.statements.count() for reading in base.readings.all()] == [0, 0]
 

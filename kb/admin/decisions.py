@@ -9,13 +9,11 @@ from django.shortcuts import redirect, render
 from django.utils.http import url_has_allowed_host_and_scheme
 from django.utils.translation import gettext_lazy as _
 
-from kb.admin.fact_rows import fact_rows
 from kb.admin.forms import PageForm
+from kb.admin.previews import sides_of
 from kb.admin.visits import BaseVisit
 from kb.inputs import MAX_QUOTE
 from kb.ledger.actions import act, preview
-
-PREVIEWED = 20
 
 
 class DecisionForm(PageForm):
@@ -59,12 +57,5 @@ def _preview(visit: BaseVisit, body: dict[str, Any], form: DecisionForm) -> Http
     sides = []
     if form.is_valid():
         with form.showing_refusals():
-            changes = preview(visit.base, visit.actor, form.arguments() | body)
-            for name, title, views in (
-                ("removed", _("The base would stop saying"), changes["removed"]),
-                ("added", _("It would start saying"), changes["added"]),
-            ):
-                if views:
-                    rows = fact_rows(visit.base, views[:PREVIEWED])
-                    sides.append({"name": name, "title": title, "rows": rows, "more": len(views) - len(rows)})
+            sides = sides_of(visit.base, preview(visit.base, visit.actor, form.arguments() | body))
     return render(visit.request, "pages/parts/preview.html", {"form": form, "sides": sides})

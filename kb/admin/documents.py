@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Any
 
-from django.db.models import Min, QuerySet
+from django.db.models import Exists, Min, OuterRef, QuerySet
 from django.http import FileResponse, HttpResponse
 from django.shortcuts import render
 from django.utils.translation import gettext_lazy as _
@@ -18,7 +18,7 @@ from kb.documents.versions import state_of
 from kb.errors import NotFound
 from kb.ledger.queries import facts_from
 from kb.llm.usage import spend
-from kb.models import Base, Document, Drop, ModelCall, Reading, Role, Statement, Version
+from kb.models import Base, Document, Drop, ModelCall, Reading, Role, Rule, Statement, Version
 from kb.ontology.store import ontology_of
 
 BUSY = (Reading.State.QUEUED, Reading.State.READING)
@@ -32,6 +32,7 @@ DROP_REASONS = {
     "ambiguous_date": _("A date can be read two ways"),
     "impossible_dates": _("It would end before it starts"),
     "not_asserted": _("The document does not state it as a fact"),
+    "replaced": _("The document gives it only as what was replaced"),
     "over_budget": _("The passage needed too many questions"),
 }
 
@@ -65,8 +66,12 @@ def document(visit: BaseVisit, document_id: int) -> HttpResponse:
     rows = rows_for(visit.base, facts.rows, now)
     for row in rows:
         row.quotes.sort(key=lambda quote: not quote.version or quote.version.document_id != document_id)
-    unmatched = Statement.objects.filter(version=shown.version, action__active=True).exclude(
-        property__in=list(ontology_of(visit.base).properties)
+    unmatched = (
+        Statement.objects.filter(version=shown.version, action__active=True, rule=None)
+        .exclude(property__in=list(ontology_of(visit.base).properties))
+        .exclude(
+            Exists(Statement.objects.filter(source=OuterRef("id"), rule__kind=Rule.Kind.BINDING, rule__stands=True))
+        )
     )
     calls = ModelCall.objects.filter(version__document=shown)
     versions = shown.versions.select_related("action__user").defer("text").order_by("-id")

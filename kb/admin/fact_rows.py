@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from django.utils.translation import gettext_lazy as _
 
-from kb.admin.wording import Interval, interval_words, value_words
+from kb.admin.wording import Interval, days_words, interval_words, value_words
 from kb.ledger.describe import FactView, describe_facts
 from kb.ledger.timeline.claims import DOUBTFUL_BELOW
 from kb.models import Base, Fact, Version
@@ -34,10 +34,19 @@ MARKS = {
     "stale": Mark(_("stale"), "warn", _("Its quote is gone from the document's latest version.")),
     "temporary": Mark(_("temporary"), "info", _("It stands in for a while, and then the usual fact holds again.")),
     "derived": Mark(_("derived"), "info", _("No document states it: it follows from other facts.")),
+    "implied": Mark(_("implied"), "info", _("Its quote does not say it outright: an approved rule reads it there.")),
     "domain": Mark(_("unexpected subject"), "warn", _("The property is not declared for this class of subject.")),
     "range": Mark(_("unexpected object"), "warn", _("The property is not declared for this class of object.")),
     "no_date": Mark(_("not a date"), "warn", _("The property takes a date, and these words give none.")),
     "no_number": Mark(_("not a number"), "warn", _("The property takes a number, and these words give none.")),
+}
+
+AXIOMS = {
+    "transitive": _("The property carries along: from A to B and from B to C gives from A to C."),
+    "symmetric": _("The property goes both ways."),
+    "inverse_of": _("It is another fact, read the other way round."),
+    "sub_property_of": _("Another fact is a special case of it."),
+    "chain": _("The ontology says that two properties, followed in turn, give this one."),
 }
 
 
@@ -51,6 +60,8 @@ class FactRow:
     quotes: list[Quote]
     needs_confirming: bool
     has_dates: bool
+    # For a derived fact, the axiom of its last step.
+    rule: object
 
 
 def rows_for(base: Base, facts: Iterable[Fact], moment: datetime) -> list[FactRow]:
@@ -80,9 +91,12 @@ def _row(view: FactView, ontology: Ontology, versions: dict[int, Version]) -> Fa
         ],
         needs_confirming=doubtful or view["stale"],
         has_dates=not timeless,
+        rule=AXIOMS.get(view["axiom"] or ""),
     )
 
 
 def _interval(view: FactView) -> Interval:
     first, last = (date.fromisoformat(day) if day else None for day in (view["holds_from"], view["holds_to"]))
+    if view["derived"] and first:
+        return Interval(days_words(first, last))
     return interval_words(view["valid_from"], view["valid_to"], first, last, view["opening"])

@@ -10,18 +10,18 @@ from django.utils.translation import gettext_lazy as _
 from kb.admin.clocks import ClocksForm, clocks_context, read_clocks
 from kb.admin.decisions import DecisionForm, decide
 from kb.admin.fact_rows import rows_for
-from kb.admin.forms import EndField, PeriodField
+from kb.admin.forms import EndField, LongSelect, PeriodField
 from kb.admin.paging import paged
 from kb.admin.visits import FORM, BaseVisit, base_page
-from kb.errors import NotFound
-from kb.ledger.queries import find_facts
+from kb.errors import Invalid, NotFound
+from kb.ledger.queries import find_facts, find_premises
 from kb.models import Fact, Role
 from kb.ontology.schema import Ontology
 from kb.ontology.store import ontology_of
 
 
 class FactsForm(ClocksForm):
-    property = forms.ChoiceField(label=_("Property"), required=False)
+    property = forms.ChoiceField(label=_("Property"), required=False, widget=LongSelect)
 
     def __init__(self, *args: Any, ontology: Ontology) -> None:
         super().__init__(*args)
@@ -62,6 +62,21 @@ def facts(visit: BaseVisit) -> HttpResponse:
         listed = paged(visit.request, found.order_by("-id"))
         context |= {"page": listed, "rows": rows_for(visit.base, listed.rows, clocks.moment)}
     return visit.render("facts", _("Facts"), form=form, **context)
+
+
+@base_page(Role.VIEWER)
+def proof(visit: BaseVisit, fact_id: int) -> HttpResponse:
+    fact, form = _fact(visit, fact_id), ClocksForm(visit.request.GET)
+    clocks = read_clocks(visit, form)
+    if clocks is None:
+        raise Invalid(str(_("The dates in this address cannot be read.")))
+    premises = find_premises(fact, clocks.moment)
+    if not premises:
+        raise NotFound(_("This fact is not derived, or did not stand at that moment."))
+    conclusion, *rows = rows_for(visit.base, [fact, *premises], clocks.moment)
+    crumbs = [(_("Facts"), visit.url("facts"))]
+    context = clocks_context(visit, clocks)
+    return visit.render("proof", _("Proof"), crumbs=crumbs, conclusion=conclusion, rows=rows, **context)
 
 
 @base_page(Role.EDITOR, FORM)

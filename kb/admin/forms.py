@@ -6,7 +6,10 @@ from typing import Any, Self
 
 from django import forms
 from django.core.exceptions import ValidationError
+from django.forms.utils import flatatt
 from django.http import HttpRequest
+from django.utils.html import format_html, format_html_join
+from django.utils.safestring import SafeString
 from django.utils.translation import gettext_lazy as _
 
 from kb.errors import Invalid, Refused
@@ -34,7 +37,10 @@ class PageForm(forms.Form):
             yield
         except Refused as refusal:
             self._refused_with = refusal.status
-            if isinstance(refusal, Invalid) and (field := refusal.where.rpartition(".")[2]) in self.fields:
+            if (
+                isinstance(refusal, Invalid)
+                and (field := refusal.where.rpartition(".")[2].partition("[")[0]) in self.fields
+            ):
                 self.add_error(field, refusal.message)
             else:
                 self.add_error(None, str(refusal))
@@ -46,6 +52,15 @@ class SearchForm(PageForm):
     @property
     def words(self) -> str:
         return self.cleaned_data["q"] if self.is_valid() else ""
+
+
+class LongSelect(forms.Select):
+    """Django renders a template for each option, which is slow for an ontology's worth of them."""
+
+    def render(self, name: str, value: Any, attrs: Any = None, renderer: Any = None) -> SafeString:
+        options = ((key, " selected" if key == value else "", label) for key, label in self.choices)
+        listed = format_html_join("", '<option value="{}"{}>{}</option>', options)
+        return format_html('<select name="{}"{}>{}</select>', name, flatatt(attrs or {}), listed)
 
 
 class PeriodField(forms.CharField):

@@ -33,8 +33,12 @@ def base_group(request: HttpRequest, base: Base, role: Role) -> dict[str, Any]:
         item(_("Entities"), "category", "entities"),
         item(_("Facts"), "fact_check", "facts"),
         item(_("Conflicts"), "call_split", "conflicts", badge=conflicts, badge_variant="warning"),
+        item(_("Violations"), "rule", "violations"),
         item(_("Action log"), "history", "log"),
         item(_("Ontology"), "schema", "ontology"),
+        item(_("Phrases"), "format_quote", "signatures"),
+        item(_("Rules"), "alt_route", "rules"),
+        item(_("Suggestions"), "lightbulb", "suggestions"),
     ]
     if role >= Role.ADMIN:
         items += [item(_("Members"), "group", "members"), item(_("Settings"), "settings", "settings")]

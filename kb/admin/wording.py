@@ -40,6 +40,13 @@ def value_words(value: str, unit: str, declared: Property | None) -> str:
     return f"{value} {unit}".strip()
 
 
+def days_words(first: date, last: date | None) -> str:
+    """For days that were computed, and that nobody stated."""
+    if first == date.min:
+        return _("Always")
+    return interval_words(first.isoformat(), last.isoformat() if last else None, first, last).words
+
+
 def interval_words(
     valid_from: str | None,
     valid_to: str | None,
@@ -78,7 +85,7 @@ def _start(stated: Period | None, first_day: date, opening: Period | None) -> tu
 
 def _end(stated: Period | None, last_day: Period) -> tuple[Period, tuple[str, ...]]:
     if stated is None:
-        return last_day, (_("No end is stated: it holds until the next one starts."),)
+        return last_day, (_("No end is stated: a later fact ends it."),)
     if stated.last == last_day.last:
         return stated, ()
-    return last_day, (_("Its stated end is %(end)s, but the next one starts sooner.") % {"end": period_words(stated)},)
+    return last_day, (_("Its stated end is %(end)s, but a later fact ends it sooner.") % {"end": period_words(stated)},)

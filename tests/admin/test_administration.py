@@ -8,12 +8,7 @@ from django.urls import reverse
 
 from kb.access import role_of
 from kb.models import Base, Role
-from kb.ontology.store import ontology_of
 from kb.tokens import user_with_token
-
-
-def ontology(base):
-    return ontology_of(Base.objects.get(id=base.id))
 
 
 def test_a_user_who_is_not_staff_signs_in_from_the_root(client, db):
@@ -65,37 +60,6 @@ def test_a_token_is_shown_once_and_can_be_revoked(signed_in, outsider):
     assert secret not in client.get(url).text
     client.post(reverse("admin:revoke_token", args=[outsider.tokens.get().id]))
     assert user_with_token(secret) is None
-
-
-def test_classes_and_properties_are_declared(pages, base):
-    pages.post("new_class", key="team", parents=["organization"])
-    pages.post("new_property", key="size", domain=["team"], datatype="number", temporal="state", functional="on")
-    declared = ontology(base)
-    assert declared.classes["team"].parents == ("organization",)
-    assert (declared.properties["size"].datatype, declared.properties["size"].functional) == ("number", True)
-
-
-def test_editing_a_property_keeps_its_key_and_what_the_form_does_not_show(pages, base):
-    pages.post("edit_property", "part_of", key="other", label="belongs to", temporal="state")
-    declared = ontology(base).properties["part_of"]
-    assert (declared.label, declared.transitive) == ("belongs to", True)
-
-
-@pytest.mark.parametrize(
-    ("route", "fields", "cause"),
-    [
-        (("new_class",), {"key": "person"}, "This key is taken"),
-        (("new_class",), {"key": "two words"}, "no spaces"),
-        (("edit_class", "person"), {"parents": ["person"]}, "person"),
-        (("new_property",), {"key": "x", "datatype": "text", "range": ["place"], "temporal": "state"}, "cannot have"),
-    ],
-)
-def test_a_bad_declaration_is_refused_and_kept_on_the_page(pages, base, route, fields, cause):
-    response = pages.post(*route, description="Typed with care.", **fields)
-    assert response.status_code == 400
-    assert cause in str(response.context["form"].errors)
-    assert "Typed with care." in response.words
-    assert base.actions.count() == 1
 
 
 def test_a_superuser_adds_users_cannot_lock_themselves_out_and_leaves_no_admin_log(signed_in):

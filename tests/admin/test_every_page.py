@@ -42,7 +42,8 @@ def crawl(pages):
         url = waiting.pop(0)
         if (path := urlsplit(url).path) not in seen and not path.startswith("/static/"):
             response = pages.client.get(url, follow=True)
-            seen[path] = response.status_code, "" if response.streaming else response.text
+            is_download = response.get("Content-Disposition", "").startswith("attachment")
+            seen[path] = response.status_code, "" if is_download else response.text
             response.getvalue()
             waiting += [urljoin(url, html.unescape(link)) for link in re.findall(r'href="([^"#]+)', seen[path][1])]
     return seen
@@ -90,13 +91,17 @@ QUERIES = {
     "conflicts": 10,
     "log": 7,
     "ontology": 6,
+    "violations": 15,
 }
 
 
 def test_no_list_makes_more_queries_as_it_grows(pages, base, admin, actor, tell):
+    declare(base, actor, {"properties": [{"key": "runs", "range": ["place"], "sub_property_of": ["leads"]}]})
+
     def grow(numbers):
         for number in numbers:
             tell(base, f"note {number}", f"Person {number}", valid_from="2024")
+            tell(base, f"rumour {number}", f"Rival {number}", valid_from="2024", property="runs")
             add_file(base, actor, f"file {number}.txt", b"Words.")
             base.members.create(user=User.objects.create(username=f"user{number}"), role=1)
             create_base(admin, f"Base {number}", pack=None)
