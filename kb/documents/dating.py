@@ -27,7 +27,8 @@ def _before_date(pattern: str) -> re.Pattern[str]:
 
 
 _LABEL = _before_date(
-    rf"(?:date|dated|datum|sent|issued|published|posted|written|(?:last )?(?:updated|revised)|date of issue"
+    rf"(?:date|dated|datum|sent|issued|published|posted|written|made|signed|executed|prepared"
+    r"|(?:last )?(?:updated|revised)|date of issue"
     rf"|(?:issue|publication|document|invoice|{_KINDS}) date|date of (?:this |the )?(?:{_KINDS}))(?: on| as of)? ?:? ?"
 )
 _ALONE = _before_date("")
@@ -72,7 +73,9 @@ def _heading(lines: list[str]) -> Iterator[str]:
 
 
 def _is_sentence(line: str) -> bool:
-    return len(line) > _HEADING_LINE or (line.endswith((".", "!", "?", ":")) and line.count(" ") >= 3)
+    # A letterhead may end in "Ltd.", but its words have capitals.
+    has_plain_words = sum(word.islower() for word in line.split()) > 1
+    return len(line) > _HEADING_LINE or (line.endswith((".", "!", "?", ":")) and has_plain_words)
 
 
 def _claims(line: str, index: int) -> Iterator[tuple[int, str]]:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from itertools import pairwise, zip_longest
 from typing import Literal, NamedTuple
 
+from kb import timewords
 from kb.documents.decimals import decimal_mark, doubtful_mark, unmistakable
 from kb.documents.limits import MAX_CELLS, check_count
 
@@ -118,10 +119,18 @@ def _is_form(rows: list[list[str]], heads: Heads) -> bool:
     """Whether it is labels down the side with a value each, like the particulars of a lease."""
     if heads == "top" or any(_width(cells) > 2 for cells in rows):
         return False
-    pairs = [[cell for cell in cells if cell] for cells in rows if _width(cells) == 2]
-    # Values under one header are of one kind; those of a form are not.
-    kinds = {bool(_DIGITS.search(value)) for _, value in pairs[1:]}
-    return heads == "side" or len(kinds) > 1
+    kinds = [_kind(cells[-1]) for cells in rows[:TOP_ROWS] if _width(cells) == 2]
+    if heads == "side" or len(kinds) < 2:
+        return heads == "side"
+    # Values under one header are of one kind, but for the odd gap. Those of a form are not.
+    usual, count = Counter(kinds[1:]).most_common(1)[0]
+    return count < 0.8 * len(kinds[1:]) or (usual == "words" and kinds[0] != "words")
+
+
+def _kind(cell: str) -> str:
+    if not _DIGITS.search(cell):
+        return "words"
+    return "date" if not cell.isdigit() and timewords.find(cell[:100]) else "number"
 
 
 def _header_index(rows: list[list[str]], heads: Heads) -> int | None:

@@ -77,6 +77,15 @@ def test_a_form_has_its_labels_down_the_side():
     assert read("a.docx", saved(word_document(form))) == "Tenant: Holt Ltd\nLandlord: Berg AS\nRent: EUR 4,100.50"
 
 
+def test_a_memo_heading_in_a_table_is_a_form():
+    assert read("a.html", html_table([["Date", "5 July 2024"], ["To", "Jon"]])) == "Date: 5 July 2024\nTo: Jon"
+
+
+def test_two_columns_have_a_header_when_the_values_are_of_one_kind():
+    assert read("a.csv", "Name,Pay\nMira,100\nJon,200").startswith("Name: Mira; Pay: 100")
+    assert read("a.csv", "Tenant,Holt Ltd\nRent,4100\nStart,1 May 2024").startswith("Tenant: Holt Ltd\nRent: 4100")
+
+
 def test_merged_cells_reach_every_row_and_column():
     expected = "Team: Ops; Pay 2023: 10; Pay 2024: 11\nTeam: Ops; Pay 2023: 20; Pay 2024: 21"
     page = (
