@@ -22,11 +22,15 @@ def read(data: bytes) -> Iterator[Block]:
     heads, feet = ([part.element for part in parts if f"/{kind}" in part.partname] for kind in ("header", "footer"))
     notes = [parse_xml(part.blob) for part in parts if part.partname.endswith("notes.xml")]
     for root in (*heads, document.element, *notes, *feet):
-        for unseen in list(root.iter(*_UNSEEN)):
-            # A deleted row is marked in its properties.
-            gone = unseen.getparent().getparent() if unseen.getparent().tag == qn("w:trPr") else unseen
-            gone.getparent().remove(gone)
+        _remove_unseen(root)
         yield from _blocks(root)
+
+
+def _remove_unseen(root: Any) -> None:
+    for unseen in list(root.iter(*_UNSEEN)):
+        # A deleted row is marked in its properties.
+        gone = unseen.getparent().getparent() if unseen.getparent().tag == qn("w:trPr") else unseen
+        gone.getparent().remove(gone)
 
 
 def _nearest(element: Any, *tags: str) -> Iterator[Any]:
