@@ -133,7 +133,10 @@ CELERY_WORKER_HIJACK_ROOT_LOGGER = False
 CELERY_WORKER_REDIRECT_STDOUTS = False
 # What is due is recorded in PostgreSQL, so beat keeps no file of its own.
 CELERY_BEAT_SCHEDULER = "celery.beat:Scheduler"
-CELERY_BEAT_SCHEDULE: dict[str, Any] = {"sweep": {"task": "kb.sweep", "schedule": 5}}
+CELERY_BEAT_SCHEDULE: dict[str, Any] = {
+    "sweep": {"task": "kb.sweep", "schedule": 5},
+    "sweep_alignment": {"task": "kb.sweep_alignment", "schedule": 5},
+}
 
 LOGGING = {
     "version": 1,

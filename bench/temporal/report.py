@@ -78,6 +78,8 @@ def report_lines(result: Result) -> Iterator[str]:
     yield from _fault_lines(result)
     source = "labelled statements, no model" if result.ingestion.pushed else f"model {result.model}"
     axioms = "" if result.ingestion.uniqueness_declared else ", no uniqueness axioms"
+    if accepted := result.ingestion.accepted:
+        axioms = f", {len(accepted)} suggested axioms accepted and {len(result.ingestion.passed_over)} passed over"
     sections = result.parts | ({"all": result} if len(result.parts) > 1 else {})
     for part, figures in sections.items():
         yield ""

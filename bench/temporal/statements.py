@@ -40,7 +40,7 @@ class ReadingScore(BaseModel):
 
 def said_in(document_id: int) -> list[Said]:
     """Doubtful statements are included, since they become facts. Those under no property do not."""
-    rows = Statement.objects.filter(version__document=document_id).exclude(property="")
+    rows = Statement.objects.filter(version__document=document_id, rule=None).exclude(property="")
     return [
         Said(
             (row.subject.name, row.property, row.object.name if row.object else row.value),

@@ -8,6 +8,7 @@ from bench.temporal.sheet import WAVES, Correction, Deletion, Document, Label, M
 from kb.documents.intake import add_text
 from kb.inputs import parse
 from kb.ledger.drafts import DocumentDraft
+from kb.ontology.schema import Ontology
 from kb.ontology.store import ontology_of
 
 
@@ -19,6 +20,9 @@ class Ingestion(BaseModel):
     # Whether labelled statements were pushed instead of the prose being read.
     pushed: bool
     uniqueness_declared: bool
+    # With --reconcile: the suggestions that were accepted, and those passed over.
+    accepted: list[str] = []
+    passed_over: list[str] = []
     stamps: dict[int, str] = {}
     document_ids: dict[str, int] = {}
     reads: dict[str, Read] = {}
@@ -30,8 +34,11 @@ class _NothingToActOn(Exception):
     pass
 
 
-def ingest(client: Api, sheets: dict[str, Sheet], part: str, *, push: bool, declare: bool, say: Say) -> Ingestion:
+def ingest(
+    client: Api, sheets: dict[str, Sheet], part: str, *, push: bool, declare: bool, reconcile: bool, say: Say
+) -> Ingestion:
     api = client.new_base(f"Temporal benchmark ({part})", "business")
+    axioms = ontology_of(api.base)
     if not declare:
         _withdraw_uniqueness(api)
     run = Ingestion(base=api.id, part=part, pushed=push, uniqueness_declared=declare)
@@ -45,6 +52,8 @@ def ingest(client: Api, sheets: dict[str, Sheet], part: str, *, push: bool, decl
             for step in steps:
                 if step.wave == wave:
                     _take(api, run, sheet, step)
+        if reconcile:
+            _reconcile(api, run, axioms)
         run.stamps[wave] = stamp_when_idle(api)
     return run
 
@@ -55,6 +64,16 @@ def _withdraw_uniqueness(api: BaseApi) -> None:
         for declared in ontology_of(api.base).properties.values()
     ]
     api.call("POST", "ontology", {"properties": properties})
+
+
+def _reconcile(api: BaseApi, run: Ingestion, axioms: Ontology) -> None:
+    """After each wave, since a later declaration cannot change what the base believed at that wave's stamp."""
+    run.passed_over = []
+    for offer in api.call("GET", "suggestions")["uniqueness"]:
+        kind, key = offer["kind"], offer["property"]
+        if is_wanted := getattr(axioms.properties[key], kind):
+            api.call("POST", "suggestions", {"kind": kind, "property": key, "answer": "accept"})
+        (run.accepted if is_wanted else run.passed_over).append(f"{key} {kind}")
 
 
 def _add(api: BaseApi, run: Ingestion, sheet: Sheet, document: Document, say: Say) -> None:

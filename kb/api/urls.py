@@ -3,7 +3,7 @@ from django.urls import path, re_path
 from django.views.decorators.csrf import csrf_exempt
 from drf_spectacular.views import SpectacularJSONAPIView, SpectacularSwaggerSplitView
 
-from kb.api import actions, bases, documents, facts
+from kb.api import actions, alignment, bases, documents, facts, ontology_files
 
 
 @csrf_exempt
@@ -18,6 +18,8 @@ _ROUTES = {
     "status": ("kbs/<int:kb>/status", bases.BaseStatus),
     "members": ("kbs/<int:kb>/members", bases.Members),
     "ontology": ("kbs/<int:kb>/ontology", actions.BaseOntology),
+    "import-ontology": ("kbs/<int:kb>/ontology/import", ontology_files.Import),
+    "export-ontology": ("kbs/<int:kb>/ontology/export", ontology_files.Export),
     "documents": ("kbs/<int:kb>/documents", documents.Documents),
     "document": ("kbs/<int:kb>/documents/<int:id>", documents.OneDocument),
     "retry": ("kbs/<int:kb>/documents/<int:id>/retry", documents.Retry),
@@ -32,6 +34,14 @@ _ROUTES = {
     "violations": ("kbs/<int:kb>/violations", facts.Violations),
     "flagged": ("kbs/<int:kb>/violations/flagged", facts.Flagged),
     "conflicts": ("kbs/<int:kb>/conflicts", facts.Conflicts),
+    "signatures": ("kbs/<int:kb>/signatures", alignment.Signatures),
+    "alignment": ("kbs/<int:kb>/alignment", alignment.Job),
+    "retry-alignment": ("kbs/<int:kb>/alignment/retry", alignment.Retry),
+    "rules": ("kbs/<int:kb>/rules", alignment.Rules),
+    "glosses": ("kbs/<int:kb>/rules/<int:id>/glosses", alignment.Glosses),
+    "proposed-rules": ("kbs/<int:kb>/rules/proposed", alignment.Proposals),
+    "proposed-rule": ("kbs/<int:kb>/rules/proposed/<int:id>", alignment.OneProposal),
+    "suggestions": ("kbs/<int:kb>/suggestions", alignment.Suggestions),
     "actions": ("kbs/<int:kb>/actions", actions.Actions),
     "revert": ("kbs/<int:kb>/actions/<int:id>/revert", actions.Revert),
     "tokens": ("tokens", bases.Tokens),

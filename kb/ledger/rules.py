@@ -3,14 +3,15 @@
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from copy import copy
+from functools import cache, partial
 from hashlib import blake2b
 from typing import Any
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from kb.amounts import amount
 from kb.ledger.changes import Changes
-from kb.models import Rule, Statement
+from kb.models import Definition, Rule, Statement
 from kb.names import fold
 from kb.ontology.schema import Ontology
 from kb.periods import optional_period
@@ -39,9 +40,19 @@ def refresh_rules(signature_id: int, ontology: Ontology, changes: Changes) -> No
     for rule in changed:
         rule.stands = not rule.stands
         rule.save(update_fields=["stands"])
-    sources = Statement.objects.filter(signature_id=signature_id)
-    Statement.objects.bulk_create(missing_copies([rule for rule in changed if rule.stands], sources, ontology), 2000)
+    raised = [rule for rule in changed if rule.stands]
+    Statement.objects.bulk_create(missing_copies(raised, _sources(signature_id, raised), ontology), 2000)
     changes.add_stored(Statement.objects.filter(rule__in=changed))
+
+
+def _sources(signature_id: int, rules: Sequence[Rule]) -> QuerySet[Statement]:
+    """Glosses come one action each, and must not each load every statement of their signature."""
+    sources = Statement.objects.filter(signature_id=signature_id)
+    words = {rule.words for rule in rules}
+    if not words or "" in words:
+        return sources
+    values = [value for value in sources.values_list("value", flat=True).distinct() if fold(value) in words]
+    return sources.filter(Q(value__in=values) | Q(object__folded__in=words) | Q(subject__folded__in=words))
 
 
 def apply_rules(sources: QuerySet[Statement], signatures: Collection[int], ontology: Ontology) -> list[Statement]:
@@ -59,6 +70,7 @@ def missing_copies(rules: Sequence[Rule], sources: QuerySet[Statement], ontology
             shapes.setdefault((rule.signature_id, rule.words), []).append(rule)
     if not shapes:
         return
+    datatype_of = cache(partial(_datatype, ontology))
     made = set(Statement.objects.filter(source__in=sources, rule__in=rules).values_list("source_id", "rule_id"))
     for source in sources.filter(signature__in={rule.signature_id for rule in rules}).select_related(
         "subject", "object"
@@ -66,7 +78,7 @@ def missing_copies(rules: Sequence[Rule], sources: QuerySet[Statement], ontology
         wordings = {"", other_end(source, reversed=False), other_end(source, reversed=True)}
         for rule in (rule for words in wordings for rule in shapes.get((source.signature_id, words), ())):
             if (source.id, rule.id) not in made and _applies(rule, source):
-                yield _copy(rule, source, ontology)
+                yield _copy(rule, source, datatype_of(source.base_id, rule.property))
 
 
 def other_end(source: Statement, reversed: bool) -> str:
@@ -81,7 +93,15 @@ def _applies(rule: Rule, source: Statement) -> bool:
     return rule.property != source.property and rule.words in ("", other_end(source, rule.reversed))
 
 
-def _copy(rule: Rule, source: Statement, ontology: Ontology) -> Statement:
+def _datatype(ontology: Ontology, base_id: int, key: str) -> str | None:
+    """A property whose declaration is reverted may be restored, and its copies must then be ready."""
+    if key in ontology.properties:
+        return ontology.properties[key].datatype
+    last = Definition.objects.filter(base_id=base_id, kind=Definition.Kind.PROPERTY, key=key).last()
+    return last.body.get("datatype") if last else None
+
+
+def _copy(rule: Rule, source: Statement, datatype: str | None) -> Statement:
     """It counts only while its source and its rule both do."""
     made = copy(source)
     made.pk, made.signature, made.source, made.rule, made.property = None, None, source, rule, rule.property
@@ -91,21 +111,23 @@ def _copy(rule: Rule, source: Statement, ontology: Ontology) -> Statement:
         made.subject, made.object = source.object, source.subject
     if rule.object or rule.value:
         made.object, made.value, made.value_words, made.unit = rule.object, rule.value, "", ""
-    declared = ontology.properties.get(rule.property)
-    if declared and declared.datatype:
+    if datatype:
         made.object, made.value = None, made.object.name if made.object else made.value
-        _type_value(made, declared.datatype)
+        value, made.unit = typed_value(made, datatype)
+        # The words are kept even when they give no date yet: a corrected document date may resolve them.
+        if value != made.value or datatype == "date":
+            made.value, made.value_words = value, made.value_words or made.value
     return made
 
 
-def _type_value(made: Statement, datatype: str) -> None:
-    """A value that fitted no property was kept as written."""
+def typed_value(said: Statement, datatype: str) -> tuple[str, str]:
+    """With its unit. A value that fitted no property was kept as written, and stays so if it is not of the datatype."""
     try:
-        canonical(made.value, datatype)
+        canonical(said.value, datatype)
     except ValueError:
-        made.value_words = made.value_words or made.value
-        if datatype == "number" and (found := amount(made.value)):
-            made.value, made.unit = found.value, found.unit or made.unit
-        elif datatype == "date":
+        if datatype == "number" and (found := amount(said.value)):
+            return found.value, found.unit or said.unit
+        if datatype == "date":
             with suppress(ValueError):
-                made.value = str(resolve(made.value, optional_period(made.anchor)) or made.value)
+                return str(resolve(said.value, optional_period(said.anchor)) or said.value), said.unit
+    return said.value, said.unit

@@ -29,6 +29,8 @@ class Inquiry(models.Model):
     # The ontology in which its candidates for a binding were last looked for, and all that were put to the model.
     ontology_tag = models.UUIDField(null=True)
     candidates = ArrayField(models.TextField(), default=list)
+    # The ontology in which it was last found to have no candidates for an implication.
+    implications_tag = models.UUIDField(null=True)
     implications_asked = models.BooleanField(default=False)
 
 

@@ -116,3 +116,14 @@ def test_bad_options_are_refused_before_any_base_is_made(bench, arguments, saved
     with pytest.raises(Invalid, match=message):
         bench(*arguments, saved=saved)
     assert not Base.objects.exists()
+
+
+def test_accepting_the_suggestions_scores_as_declaring_does(bench):
+    result, out = bench("--statements", "--no-declare", "--reconcile")
+    headline = result["questions"]["headline"]
+    assert headline["right"] == headline["asked"] > 0
+    assert {"leads inverse_functional", "salary functional"} <= set(result["ingestion"]["accepted"])
+    assert "suggested axioms accepted" in out
+    assert not ModelCall.objects.exists()
+    with pytest.raises(Invalid, match="needs --no-declare"):
+        bench("--statements", "--reconcile")

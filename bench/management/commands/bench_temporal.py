@@ -35,6 +35,7 @@ class Command(BaseCommand):
         add("--part", choices=[*PARTS, "all"], help="which part to run (default: all; for --timeqa, test)")
         add("--statements", action="store_true", help="push the labelled statements and call no model")
         add("--no-declare", action="store_true", help="run without the uniqueness axioms")
+        add("--reconcile", action="store_true", help="with --no-declare, accept the suggestions that match them")
         add("--only", nargs="+", metavar="NAME", help="ask only the questions with these ids or cases; * is a wildcard")
         add("--stamps", type=Path, metavar="FILE", help="score the base of an earlier run again, given its JSON")
         add("--timeqa", type=Path, metavar="PATH", help="run on this TimeQA file instead of the corpus")
@@ -61,12 +62,13 @@ class Command(BaseCommand):
             push = options["statements"]
             if not push:
                 start_model(self._say)
-            run = ingest(client, sheets, part, push=push, declare=not options["no_declare"], say=self._say)
+            declare, reconcile = not options["no_declare"], options["reconcile"]
+            run = ingest(client, sheets, part, push=push, declare=declare, reconcile=reconcile, say=self._say)
         result = report.score(BaseApi(client, run.base), sheets, run)
         write_json(output, result)
         self._say_all([*report.report_lines(result), "", f"Saved in {output}"])
         headline = result.questions.headline
-        if run.pushed and run.uniqueness_declared and headline.right < headline.asked:
+        if run.pushed and (run.uniqueness_declared or options["reconcile"]) and headline.right < headline.asked:
             raise CommandError("With the labelled statements, every answer should be right.")
 
     def _timeqa(self, client: Api, options: dict[str, Any], output: Path) -> None:
@@ -99,6 +101,8 @@ def _check_options(options: dict[str, Any]) -> None:
         for other in others:
             if options[mode] and options[other]:
                 raise Invalid(f"cannot be used with --{mode}", f"--{other.replace('_', '-')}")
+    if options["reconcile"] and not options["no_declare"]:
+        raise Invalid("needs --no-declare", "--reconcile")
     if options["n"] is not None and (options["n"] < 1 or not options["timeqa"]):
         raise Invalid("is a number of articles, at least 1, for --timeqa", "-n")
 

@@ -14,9 +14,12 @@ from kb.values import canonical
 
 def bind(write: Write, request: requests.Bind) -> None:
     signature = _signature(write, request.signature, request.reversed)
-    bindings = signature.rules.filter(kind=Rule.Kind.BINDING, stands=True, action__agent="")
-    if write.actor.agent and bindings.exists():
-        raise Changed("A person has bound that signature, and that is final.")
+    if write.actor.agent:
+        bindings = signature.rules.filter(kind=Rule.Kind.BINDING)
+        if bindings.filter(stands=True, action__agent="").exists():
+            raise Changed("A person has bound that signature, and that is final.")
+        if bindings.filter(action__active=False, property=request.property or "", reversed=request.reversed).exists():
+            raise Changed("That binding was reverted, and only a person can make it again.")
     meaning = "no property"
     if request.property:
         declared = _declared(write, request.property)
@@ -32,6 +35,15 @@ def imply(write: Write, request: requests.Imply) -> None:
     target, named = _target(write, declared, request)
     if not (target or request.reads):
         _check_other_end(signature, declared)
+    same = {
+        "property": declared.key,
+        "reversed": request.reversed,
+        "reads": request.reads,
+        "object_id": None,
+        "value": "",
+    }
+    if signature.rules.filter(kind=Rule.Kind.IMPLICATION, stands=True, **same | target).exists():
+        raise Changed("That implication is already in force.")
     summary = f"{signature} implies {declared.title} {named}".strip()
     _add(write, summary, request, signature, Rule.Kind.IMPLICATION, declared.key, reads=request.reads, **target)
 

@@ -1,0 +1,1 @@
+"""Gives properties to statements that came with none, and suggests what the ontology lacks."""
