@@ -61,6 +61,7 @@ def test_bad_requests_store_nothing(send, upload, base):
         (send(file=upload("oops")), "not valid Turtle"),
         (send(file=[upload(), upload()]), "exactly one file"),
         (send(file=upload(), preview="true"), "Options go in the query"),
+        (send("?language=German", file=upload()), "must be a language tag"),
         (send("?dry_run=true", file=upload()), "not a known field"),
     ):
         assert (response.status_code, reason in response.json()["detail"]) == (400, True)

@@ -119,6 +119,8 @@ REFUSED = {
     "deep turtle": ("<urn:a> <urn:b> " + "[ <urn:b> " * 5_000, "nested too deeply"),
     "long prefix": (f"@prefix a: <urn:{'x' * 2_000}> . a:a a:b a:c .", "IRI is longer"),
     "long term": (json.dumps({"@context": {"a": "a:" + "x" * 2_000}}), "IRI is longer"),
+    "long string": ('<urn:a> <urn:b> """' + 'a\\"""\n' * 40_000 + '""" .', "string is longer"),
+    "many namespaces": (xml("<a " + " ".join(f'xmlns:p{n}="urn:x"' for n in range(1_000)) + "/>"), "namespaces"),
     "owl/xml": (f'<Ontology xmlns="{OWL}"><Declaration/></Ontology>', "is OWL/XML"),
     "bad turtle": ("<urn:a> <urn:b> <urn:c> .\n\n<urn:a> x:b 1 .", 'Turtle: line 3: Prefix "x:" not bound'),
     "cut turtle": ("<urn:a> <urn:b> <urn:c> .\n<urn:a> <urn:b>", "Turtle: line 2"),

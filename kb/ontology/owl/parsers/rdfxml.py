@@ -11,7 +11,7 @@ from rdflib import OWL
 from rdflib.plugins.parsers.rdfxml import RDFXMLHandler
 
 from kb.errors import Invalid
-from kb.ontology.owl.options import MAX_DEPTH, MAX_ENTITIES, MAX_EXPANSION
+from kb.ontology.owl.options import MAX_DEPTH, MAX_ENTITIES, MAX_EXPANSION, MAX_NAMESPACES
 from kb.ontology.owl.triples import Collector, check_iri
 
 _PREDEFINED = dict.fromkeys(("lt", "gt", "amp", "apos", "quot"), 1)
@@ -37,7 +37,7 @@ class _GuardedParser(ExpatParser):
         super().__init__(namespaceHandling=1, bufsize=2**20)
         self._collector, self._references = collector, references
         self._lengths: dict[str, int] = {}
-        self._depth = 0
+        self._depth = self._prefixes = 0
 
     def reset(self) -> None:
         super().reset()
@@ -75,8 +75,15 @@ class _GuardedParser(ExpatParser):
 
     def start_namespace_decl(self, prefix: str | None, uri: str) -> None:
         check_iri(uri or "")
-        self._collector.check_time()
+        # For each, rdflib keeps a copy of all the others.
+        self._prefixes += 1
+        if self._prefixes > MAX_NAMESPACES:
+            raise Invalid(f"The file declares more than the limit of {MAX_NAMESPACES:,} namespaces at once.")
         super().start_namespace_decl(prefix, uri)
+
+    def end_namespace_decl(self, prefix: str | None) -> None:
+        self._prefixes -= 1
+        super().end_namespace_decl(prefix)
 
     def start_element_ns(self, name: str, attrs: Any) -> None:
         if self._depth == 0 and name.split()[:2] == [str(OWL), "Ontology"]:

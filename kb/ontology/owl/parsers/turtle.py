@@ -1,8 +1,12 @@
 """Turtle, and so N-Triples. It has no way to name another file."""
 
+import re
+
 from rdflib import URIRef
 from rdflib.plugins.parsers.notation3 import BadSyntax, RDFSink, SinkParser
 
+from kb.errors import Invalid
+from kb.ontology.owl.options import MAX_TURTLE_STRING
 from kb.ontology.owl.triples import Collector, check_iri
 
 
@@ -13,10 +17,25 @@ class _Sink(RDFSink):
         return super().newSymbol(*args)
 
 
+class _Parser(SinkParser):
+    def __init__(self, collector: Collector, base: str) -> None:
+        super().__init__(_Sink(collector), baseURI=base, turtle=True)
+        self._collector = collector
+
+    def strconst(self, argstr: str, i: int, delim: str) -> tuple[int, str]:
+        """rdflib reads a string in quadratic time, so its end is found first."""
+        self._collector.check_time()
+        limit = i + MAX_TURTLE_STRING + 1
+        body = re.compile(rf"(?s:\\.?|(?!{delim}).)*+").match(argstr, i, limit)
+        if body and body.end() == limit:
+            raise Invalid(f"A string is longer than the limit of {MAX_TURTLE_STRING:,} characters, or is not closed.")
+        return super().strconst(argstr, i, delim)
+
+
 def parse(text: str, collector: Collector, base: str) -> None:
     try:
         # Without a last line break, a file that is cut short fails with no line number.
-        SinkParser(_Sink(collector), baseURI=base, turtle=True).loadBuf(text + "\n")
+        _Parser(collector, base).loadBuf(text + "\n")
     except BadSyntax as error:
         # Its own line count runs ahead wherever it backtracked.
         line = text.count("\n", 0, error._i if error._i >= 0 else None) + 1
