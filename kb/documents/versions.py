@@ -1,7 +1,6 @@
 """Posting a document's versions, and landing what was read in them."""
 
 from collections.abc import Sequence
-from functools import partial
 from typing import Any, NamedTuple
 
 from celery import current_app
@@ -81,15 +80,15 @@ def _add_version(
     document.save(update_fields=["current"])
     if draft.statements is None:
         reading = Reading.objects.create(base=write.base, version=version)
-        # With the broker down the reading is still on record, and the sweep finds it.
-        transaction.on_commit(partial(_send_for_reading, reading.id), robust=True)
+        send_for_reading(reading)
     else:
         store_statements(write, version, draft.statements, "statements[{}]")
     return version
 
 
-def _send_for_reading(reading_id: int) -> None:
-    current_app.send_task("kb.read", args=[reading_id])
+def send_for_reading(reading: Reading) -> None:
+    # With the broker down the reading is still on record, and the sweep finds it.
+    transaction.on_commit(lambda: current_app.send_task("kb.read", args=[reading.id]), robust=True)
 
 
 def record_reading(version: Version, statements: Sequence[ReadStatement]) -> Action:

@@ -5,9 +5,8 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
-from celery import current_app
 from django.conf import settings
-from django.db import InterfaceError, OperationalError, transaction
+from django.db import InterfaceError, OperationalError
 from django.db.models.functions import Now
 from filelock import FileLock, Timeout
 
@@ -74,7 +73,7 @@ def retry(document: Document) -> Reading:
     if not reading.filter(state=State.FAILED).update(state=State.QUEUED, error="", attempts=0, due_at=Now()):
         raise Changed("Only a document whose reading failed can be retried.")
     queued = reading.get()
-    transaction.on_commit(lambda: current_app.send_task("kb.read", [queued.id]), robust=True)
+    send_for_reading(queued)
     return queued
 
 

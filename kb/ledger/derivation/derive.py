@@ -150,12 +150,7 @@ def _ways(axioms: Axioms, graph: Graph, reached: list[Triple]) -> dict[Triple, l
                 )
 
     # The middle entities are sought from the end with fewer facts: a leaf has few, the root has them all.
-    unknown = {side for _, _, sides in joins if not any(map(graph.has, sides)) for side in sides}
-    sizes = graph.source.sizes(unknown) if unknown else {}
-    chosen = [
-        min(known, key=graph.size) if (known := list(filter(graph.has, sides))) else min(sides, key=sizes.__getitem__)
-        for _, _, sides in joins
-    ]
+    chosen = graph.smallest([sides for _, _, sides in joins])
     graph.need(chosen)
     for (triple, step, _), side in zip(joins, chosen, strict=True):
         _, subject, target = triple

@@ -7,6 +7,8 @@ from typing import Protocol
 from kb.ledger.derivation.runs import Run, Target, Triple
 from kb.ledger.slots import Slot
 
+_FEW = 8
+
 
 class Source(Protocol):
     def load(self, slots: Collection[Slot]) -> Iterable[tuple[Triple, Run | None]]:
@@ -48,7 +50,17 @@ class Graph:
             if run:
                 stored.append(run)
 
-    def size(self, slot: Slot) -> int:
+    def smallest(self, choices: list[list[Slot]]) -> list[Slot]:
+        """The smallest slot of each choice. The source is asked only where no small one is at hand."""
+        sizes = {slot: self._size(slot) for slot in {slot for slots in choices for slot in slots} if self.has(slot)}
+        in_doubt = (
+            slots for slots in choices if len(slots) > 1 and all(sizes.get(slot, _FEW) >= _FEW for slot in slots)
+        )
+        if unknown := {slot for slots in in_doubt for slot in slots if slot not in sizes}:
+            sizes |= self.source.sizes(unknown)
+        return [min(slots, key=lambda slot: sizes.get(slot, _FEW)) for slots in choices]
+
+    def _size(self, slot: Slot) -> int:
         key, subject, target = slot
         return len(self.targets[key, subject] if subject else self.subjects[key, target or 0])
 
