@@ -1,4 +1,4 @@
-"""The one set of checks. Whoever proposed a statement, code finds its quote and names and computes its dates and value."""
+"""The one set of checks. Whoever proposed it, code finds the quote and names and computes the dates and value."""
 
 import re
 from contextlib import suppress
@@ -77,6 +77,7 @@ class Checker:
         pivot = proposal.pivot or (max(ends, default=quote.start()) if target else value.at)
         sentence = sentence_at(self.text, pivot)
         clauses, pivot = Clauses(sentence.text), max(0, pivot - sentence.start)
+        # A phrase of its own may be the hedge itself: "was considered for".
         if declared and value.value != "false" and (hedge := signs.hedge(clauses, pivot)):
             raise Failed("not_asserted", f'the text does not assert it ("{hedge}")')
 
@@ -111,10 +112,14 @@ class Checker:
         return mention.model_copy(update={"other_names": others})
 
     def _value(self, words: str, declared: Property | None, quote: re.Match[str]) -> _Read:
-        datatype = declared.datatype if declared else "text"
+        amount = amounts.amount(words)
+        # With no property to say, money is still a number.
+        datatype = (
+            declared.datatype if declared else "number" if amount and amounts.is_currency(amount.unit) else "text"
+        )
         if datatype == "boolean" and words.lower() in ("true", "false", "yes", "no"):
             return _Read(words, "true" if words.lower() in ("true", "yes") else "false", at=quote.end() - 1)
-        if datatype == "number" and (amount := amounts.amount(words)):
+        if datatype == "number" and amount:
             for found in amounts.find(quote[0]):
                 if found.amount.value == amount.value:
                     self._refuse_old_value(quote.start() + found.start, quote.start() + found.end)

@@ -1,4 +1,4 @@
-"""Finds a model's words in the text. Models and PDFs change spacing, letter case and quotation marks, so those are free."""
+"""Finds a model's words in the text. Spacing, letter case and the style of quotation marks may differ."""
 
 import re
 

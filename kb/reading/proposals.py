@@ -29,7 +29,8 @@ class Proposal:
     pivot: int | None = None
 
     def __str__(self) -> str:
-        return f"{self.subject.name}, {self.property or self.phrase}, {self.object.name if self.object else self.value_words}"
+        target = self.object.name if self.object else self.value_words
+        return f"{self.subject.name}, {self.property or self.phrase}, {target}"
 
 
 @dataclass

@@ -1,1 +1,1 @@
-"""What code can tell from English prose with no model: sentences, clauses, hedges and the words that signal a property."""
+"""What code can tell from English prose with no model: sentences, clauses, hedges and cues."""

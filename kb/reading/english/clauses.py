@@ -1,6 +1,7 @@
 """Which clause each part of a sentence belongs to. A date, a hedge or an ending reaches no further than its clause."""
 
 import re
+from itertools import pairwise
 
 from kb import timewords
 from kb.reading.english.sentences import is_row
@@ -8,21 +9,30 @@ from kb.reading.english.sentences import is_row
 VERB = (
     r"(?:(?:also|now|then|later|still|currently)\s+)?(?:will|shall|has|have|had|is|are|was|were|became|becomes|left|took"
     r"|takes|led|leads|ran|runs|joins|leaves|reports|works|earns|remains|moves|steps|succeeds|replaces|continues"
-    r"|advises|sits|holds|starts|ends|expires|went|won|held|spent|no\s+longer|[a-z]{3,}ed)\b"
+    r"|advises|sits|holds|starts|ends|expires|went|won|held|spent|met|got|gave|sold|bought|built|wrote|taught"
+    r"|sat|quit|began|came|stood|no\s+longer|[a-z]{3,}ed)\b"
 )
 _BREAK = re.compile(
-    rf"""(?P<aside>,\s+(?=(?:who|whom|whose|which)\b))
+    rf""",\s+(?=(?:who|whom|whose|which)\b)
     | ;\s | ,?\s(?=(?:but|whereas|although|while|when|where|because|if|unless)\s)
     | ,\s+(?=(?:and|so|then|having|after|before|succeeding|replacing)\s)
-    | \s(?=and\s+(?:{VERB}|(?:he|she|it|they|we|you|his|her|its|your|then|from|since|in|on|as\s+of)\b|[a-z]{{3,}}ing\s+on\b))
+    | \s(?=and\s+(?:{VERB}|(?:he|she|it|they|we|you|his|her|its|your|then|from|since|in|on|as\s+of)\b))
+    | \s(?=and\s+[a-z]{{3,}}ing\s+on\b)
     | \s(?=(?:before|after|until)\s+(?:[a-z]+ing|he|she|they)\b)
     | \s(?=who\s) | \s(?=to\s+(?:join|become|take\s+up)\b)
     | (?<=ed|[a-z][se]|rm|id)\s(?=that\b(?!\s+(?:time|date|day|month|year|same)\b))""",
     re.VERBOSE,
 )
-_APPOSITION = re.compile(rf",\s+(?!and\b|but\b)[^,;]{{3,90}}(?:,\s+\d{{4}})?(?P<close>,\s+)(?={VERB})")
+_APPOSITION = re.compile(
+    rf",\s+(?!and\b|but\b)[^,;]{{3,90}}(?:,\s+\d{{4}})?(?P<close>,\s+)"
+    rf"(?={VERB}|[a-z]{{3,}}s\s(?:on|to|the|as|in|at|for|an?|[A-Z]))"
+)
+_DESCRIPTION = re.compile(
+    r"(?<=[a-z]),\s+(?:currently|formerly|previously|now|then|our|the|an?)\s[^,;]{3,70}(?P<close>,\s+)"
+)
+_NAME_ENDS = re.compile(r"\s[A-Z]\w+$")
 _SUBORDINATE = re.compile(
-    r"(?:Before|After|While|When|If|Unless|Although|Having|Prior to|Following)\s+(?!\d|that\b)[^,]+,\s"
+    r"(?:Before|After|While|When|If|Unless|Although|Having|Prior to|Following|(?:Found|Bas|Headquarter|Establish|Form)ed|Born)\s+(?!\d|that\b)[^,]+,\s"
 )
 _AFTER_DATE = re.compile(r"\s*\)?\s*(?:,\s+|\s+and\s+)(?!(?:to|until|till|through|on|with effect|effective)\b)")
 _FRONTED = re.compile(r"\W*(?:\S+\s+){0,4}")
@@ -32,14 +42,18 @@ class Clauses:
     def __init__(self, sentence: str) -> None:
         self.sentence = sentence
         self._numbers = [0] * (len(sentence) + 1)
+        self._first_aside = 1
         if is_row(sentence):
             return
         dates = timewords.find(sentence)
         breaks = {match.end() for match in _BREAK.finditer(sentence)}
         if opening := _SUBORDINATE.match(sentence):
             breaks.add(opening.end())
-        asides = [match for match in _APPOSITION.finditer(sentence) if not _touches(dates, match.start())]
-        for date, following in zip(dates, dates[1:], strict=False):
+        described = [match for match in _DESCRIPTION.finditer(sentence) if _NAME_ENDS.search(sentence[: match.start()])]
+        asides = [
+            match for match in (*_APPOSITION.finditer(sentence), *described) if not _touches(dates, match.start())
+        ]
+        for date, following in pairwise(dates):
             # "A from 2001 to 2004 and B since 2005": what follows a clause's date is another clause.
             link = _AFTER_DATE.match(sentence, date.end)
             opens_at = max((at for at in breaks if at <= date.start), default=0)
@@ -55,8 +69,6 @@ class Clauses:
         for number, aside in enumerate(asides, len(breaks) + 1):
             self._numbers[aside.start() : aside.start("close")] = [number] * (aside.start("close") - aside.start())
         self._first_aside = len(breaks) + 1
-
-    _first_aside = 1
 
     def at(self, position: int) -> int:
         return self._numbers[position]

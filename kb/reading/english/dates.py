@@ -11,9 +11,13 @@ from kb.timewords import TimeWords
 
 Role = Literal["start", "end", "point", "none"]
 
-_FILLER = r"(?:\s+date)?[\s:*]*(?:(?:is|was|will\s+be|on|in|of|at|from|the|and\s+including|early|late|mid|start|beginning|end|spring|summer|autumn|fall|winter|about|around)[\s-]+)*$"
+_FILLER = (
+    r"(?:\s+date)?[\s:*]*(?:(?:is|was|will\s+be|on|in|of|at|from|the|and\s+including|early|late|mid|start|beginning|end"
+    r"|spring|summer|autumn|fall|winter|about|around)[\s-]+)*$"
+)
 _START = re.compile(
-    rf"\b(?:since|from|effective|effect|as\s+(?:of|at)|between|on\s+and\s+after|start\w*|beginning|begins|commenc\w+|(?:joined|hired|appointed|hire)(?=:| date)){_FILLER}",
+    r"\b(?:since|from|effective|effect|as\s+(?:of|at)|between|on\s+and\s+after|start\w*|beginning|begins|commenc\w+"
+    rf"|(?:joined|hired|appointed|hire)(?=:| date)){_FILLER}",
     re.IGNORECASE,
 )
 _END = re.compile(
@@ -21,10 +25,12 @@ _END = re.compile(
     re.IGNORECASE,
 )
 _NONE = re.compile(
-    rf"\b(?:by|before|dated|born|than|instead\s+of|(?:letter|meeting|e-?mail|memo|notice|minutes)\s+(?:of|on)){_FILLER}",
+    r"\b(?:by|before|dated|born|than|instead\s+of|(?:letter|meeting|e-?mail|memo|notice|minutes)\s+(?:of|on|held)"
+    rf"|(?:following|further\s+to)\s+(?:[a-z]+\s+){{1,3}}(?:on|of)){_FILLER}",
     re.IGNORECASE,
 )
 _RANGE = re.compile(r"\s*(?:to|until|till|through|[-–—])\s*(?:the\s+end\s+of\s+)?", re.IGNORECASE)
+_STILL = re.compile(r"\s*(?:onwards?\b|(?:to|[-–—])\s*(?:present|date|now|\)|$))", re.IGNORECASE)
 _SELF_STARTING = re.compile(r"with immediate|effective", re.IGNORECASE)
 _TERM = r"((?:[A-Z]\w+ ){1,2}Date)"
 _NAMED_AFTER = re.compile(rf"\s*\((?:the\s+)?[\"“]?{_TERM}")
@@ -46,6 +52,8 @@ def role_of(sentence: str, date: TimeWords, dates: list[TimeWords]) -> Role:
     if (ending := _END.search(before)) and (ending[0][:2].isalpha() or (earlier and ending.start() < earlier[-1].end)):
         return "end"
     if _START.search(before) or _SELF_STARTING.match(date.words):
+        return "start"
+    if _STILL.match(sentence, date.end):
         return "start"
     if any(_RANGE.fullmatch(sentence, date.end, other.start) for other in dates if other.start > date.end):
         return "start"

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 _LINE = re.compile(r"\S(?:[^\n]*\S)?")
@@ -14,18 +15,20 @@ _ABBREVIATION = re.compile(
     r"(?:\b(?:Mr|Mrs|Ms|Dr|Prof|St|No|Nos|Jr|Sr|Lt|Gen|Col|vs|approx|e\.g|i\.e|(?<!\w )[A-Z]|(?<=[a-z.] )[A-Z])"
     r"|\b(?:Jan|Feb|Mar|Apr|Jun|Jul|Aug|Sept?|Oct|Nov|Dec)) ?$"
 )
+_DATELINE = re.compile(r"([A-Z]\w+,[\w ,.]{3,30}\d{4})\s+[-–—]+\s+(?=[A-Z])")
 _WRAPPED_LINE = 55
-_LONGEST_HEADING = 12
+_MOST_WORDS_IN_A_LABEL = 16
 
 
 class Sentence(NamedTuple):
-    """`is_quoted` marks the lines of an earlier e-mail."""
+    """`is_quoted` marks the lines of an earlier e-mail. `lead_in` is the line above a list or a table."""
 
     start: int
     text: str
     paragraph: int
     is_heading: bool
     is_quoted: bool
+    lead_in: str
 
     @property
     def end(self) -> int:
@@ -40,24 +43,25 @@ def is_row(text: str) -> bool:
     return bool(_ROW.match(text))
 
 
-def sentences(text: str) -> list[Sentence]:
+@lru_cache(maxsize=32)
+def sentences(text: str) -> tuple[Sentence, ...]:
     found: list[Sentence] = []
-    paragraph = 0
+    paragraph, above = 0, ""
     for start, end in _blocks(text):
         paragraph += bool(found) and text.count("\n", found[-1].end, start) > 1
         marker = _MARKER.match(text, start, end)
         first = marker.end() if marker else start
         block = text[first:end]
-        is_heading = text[start] == "#" or (
-            first == start and not found and len(block.split()) <= _LONGEST_HEADING and block[-1] not in ".!?,"
-        )
-        for left, right in [(0, len(block))] if is_row(block) else _spans(block):
-            found.append(
-                Sentence(
-                    first + left, block[left:right], paragraph, is_heading and not is_row(block), text[start] == ">"
-                )
-            )
-    return found
+        is_short = len(block.split()) <= _MOST_WORDS_IN_A_LABEL
+        is_label = is_short and block[-1] not in ".!?," and not is_row(block)
+        is_heading = text[start] == "#" or (is_label and first == start and not found)
+        is_item = text[start] in "-*•" and first > start
+        lead_in = above if (is_item and is_short) or is_row(block) else ""
+        for left, right in [(0, len(block))] if is_row(block) or (is_item and is_label) else _spans(block):
+            found.append(Sentence(first + left, block[left:right], paragraph, is_heading, text[start] == ">", lead_in))
+        if not is_item and not is_row(block):
+            above = found[-1].text if is_short or block.endswith(":") else ""
+    return tuple(found)
 
 
 def sentence_at(text: str, position: int) -> Sentence:
@@ -85,7 +89,10 @@ def _runs_on(line: str, following: str) -> bool:
 
 def _spans(block: str) -> Iterator[tuple[int, int]]:
     start = 0
-    for stop in _STOP.finditer(block):
+    if dateline := _DATELINE.match(block):
+        yield 0, dateline.end(1)
+        start = dateline.end()
+    for stop in _STOP.finditer(block, start):
         if not block[stop.end()].islower() and not _ABBREVIATION.search(
             block[max(0, stop.start() - 12) : stop.start()]
         ):

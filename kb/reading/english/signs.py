@@ -4,40 +4,24 @@ import re
 
 from kb import amounts, timewords
 from kb.reading.english.clauses import Clauses
-from kb.reading.english.words import any_of
+from kb.reading.english.words import phrases
 
-BEGINS = any_of("""join(?:s|ed|ing)?|bec[ao]m(?:e|es|ing)|appoint\\w*|hire[sd]?|hiring|recruited|promot\\w+|elect\\w*|named
-    |start\\w*|beg[aiu]n\\w*|commenc\\w+|t(?:ake|akes|aken|ook|aking) (?:over|up|on|charge|effect|office|the|his|her)
-    |assum\\w+|succeed\\w*|replac\\w+|mov(?:e|es|ed|ing)|relocat\\w+|transfer\\w*|switch\\w*|came|arriv\\w+|return\\w*|enter\\w*
-    |r(?:ise|ises|ose|isen)|rais\\w+|increas\\w+|reduc\\w+|cut|(?:goes|went|go) (?:up|down)|chang\\w+|set|approved|assign\\w*
-    |acquir\\w+|bought|purchased|sold|married|sign(?:s|ed)|enrol\\w+|enlisted|pass(?:es|ed)|hand(?:s|ed)?|welcom\\w+|won
-    |renamed|awarded|received|made|first day""")
-ENDS = any_of("""le(?:ft|aves|aving)|(?<=will )leave|(?<=to )leave|resign\\w*|retir\\w+|quits?|depart(?:s|ed|ure|ing)?
-    |(?:step|stand|stood)\\w* (?:down|aside|back|away)|ceas\\w+|stop\\w*|terminat\\w+|end(?:s|ed|ing)|(?<=will )end|finish\\w*
-    |dismiss\\w+|fired|sacked|laid off|let go|redundant|(?:last|final) (?:working )?day|parted|g[ai]ve[sn]? up|vacat\\w+
-    |withdr[ae]w\\w*|relinquish\\w*|divorc\\w+|graduat\\w+|released|removed|(?:roll|came|come)\\w* off|no longer|any ?more""")
-OVER = any_of("former(?:ly)?|once|used to|previous(?:ly)?|ex|earlier|before|prior to|until|outgoing|predecessor")
-PAST = any_of(
-    "was|were|had|did|left|took|came|became|began|led|ran|held|spent|went|rose|sat|won|(?<!is )(?<!be )(?<!are )(?<!has )(?<!have )(?<!been )[a-z]{3,}ed"
-)
-FUTURE = any_of("will|shall|going to|(?:is|are) to")
-PRESENT = any_of("is|are|has|have|remains?|continues?|still|now|currently")
+BEGINS = phrases("begins")
+ENDS = phrases("ends")
+OVER = phrases("over")
+PAST = phrases("past")
+FUTURE = phrases("future")
+PRESENT = phrases("present")
+UNCHANGED = phrases("unchanged")
 
-_TEMPORARY = any_of("""acting(?! (?:for|on|through|by|in)\\b)|interim|temporar\\w+|caretaker|(?:stand|stood|fill)\\w*[ -]in
-    |cover(?:s|ing)? for|(?:maternity|parental|paternity|leave) cover|rent[ -](?:holiday|free)|concession|second(?:ed|ment)|on loan""")
-_HEDGE = any_of("""(?-i:may)|might|could|would(?! (?:later|go on|like to (?:announce|confirm|welcome|introduce|inform|thank)))
-    |never|not(?! (?:only|later|just))|\\w+n['’]t|cannot|neither|nor|hop(?:e|es|ed|ing)|wish(?:es|ed)?(?! (?:to (?:announce|confirm|inform)|him|her))
-    |wants?|wanted|consider(?:s|ed|ing)|propos(?:e|es|ed|ing|al)|suggest\\w*|recommend\\w*|candidates?|shortlisted|appl(?:ied|ying) (?:for|to (?:join|be))
-    |interview\\w*|ask(?:s|ed|ing) for|request(?:s|ed)|rumou?r\\w*|den(?:y|ies|ied)|declin(?:es|ed)|turned down|reject\\w*|in talks
-    |whether|perhaps|possibly|probably|plan(?:s|ned|ning)? to|intend\\w* to|aim\\w* to|thinking (?:of|about)""")
-_HEDGE_AFTER = any_of("""(?:was|were|been|is) (?:only |also )?(?:proposed|suggested|requested|rejected|considered|declined|refused
-    |withdrawn|turned down|not (?:yet )?(?:approved|agreed|chosen|accepted|confirmed))""")
-_CONDITION = any_of("""(?<!even )if(?! (?:you|there) (?:have|need|would|are|wish)| (?:necessary|needed|any))|unless(?! (?:terminated|otherwise|renewed|extended))
-    |provided that|in the event|conditional (?:up)?on|(?:subject to|pending) (?:[\\w'’]+ ){0,3}(?:approval|consent|confirmation|vote)""")
-_STILL_AN_ENDING = any_of("any ?more|any longer")
+_TEMPORARY = phrases("temporary")
+_HEDGE = phrases("hedge")
+_HEDGE_AFTER = phrases("hedge_after")
+_CONDITION = phrases("condition")
+_STILL_AN_ENDING = phrases("still_an_ending")
 _REPLACED = re.compile(
-    r"\b(?:(?:over|role|post|job|reins|charge)\b[^,;]{0,60}\bfrom|succe(?:ed|ss)\w*(?: to)?|replac(?:e|es|ed|ing)|in place of"
-    r"|instead of|rather than|(?:up|down) from|previously|formerly)\s+(?:[a-z]+\s+){0,3}(?<!by )$",
+    r"\b(?:(?:over|role|post|job|reins|charge)\b[^,;]{0,60}\bfrom|succe(?:ed|ss)\w*(?: to)?|replac(?:e|es|ed|ing)"
+    r"|in place of|instead of|rather than|(?:up|down) from|previously|formerly)\s+(?:[a-z]+\s+){0,3}(?<!by )$",
     re.IGNORECASE,
 )
 _HANDS_OVER = re.compile(r"\s*(?:\w+\s+){0,3}(?:(?:succeeded|replaced)\b[^;]{0,60}\bby|hand\w*\b[^;]{0,60}\bto)\b")

@@ -3,31 +3,55 @@
 import re
 
 from kb.reading.english import signs
-from kb.reading.english.words import any_of
-from kb.reading.questions.candidates import Scene
+from kb.reading.english.words import any_of, phrases
+from kb.reading.questions.candidates import Candidate
+from kb.reading.questions.scenes import Scene
+from kb.reading.questions.things import Spot
 from kb.reading.questions.timing import Timed
 from kb.timewords import TimeWords
 
-_SAME_PERIOD = any_of("(?:throughout|during|for|in) (?:that|this|the same|the whole) (?:time|period)|while there")
-_SAME_START = any_of(
-    "starting|initial|from then|on joining|in (?:this|the new|her new|his new|your new) (?:role|post|position)"
-)
-_GIVES_START = any_of("""(?:takes?|took|comes? into|came into) effect|effective|start(?:s|ing)?(?: date)?|begins?|commenc\\w+|first day
-    |appl(?:y|ies) from|takes? (?:over|up)|took (?:over|up)|handover""")
-_GIVES_END = any_of("(?:last|final) (?:working )?day|(?:leaving|end|termination) date|leaves?|left")
+_INFERRED = 0.85
+_SUCCESSION = phrases("succession")
+_SAME_PERIOD = phrases("same_period")
+_SAME_START = phrases("same_start")
+_GIVES_START = phrases("gives_start")
+_GIVES_END = phrases("gives_end")
 _OWN_SUBJECT = re.compile(
-    r"\W*(?:(?:The|This|These|Both|That|All)\s+(?:new\s+)?(?:changes?|appointments?|increase|rise|raise|promotion|move|role|arrangements?|amendment|transfer|handover|rent|salary|terms?|employment)\b"
+    r"\W*(?:(?:The|This|These|Both|That|All)\s+(?:new\s+)?(?:changes?|appointments?|increase|rise|raise|promotion|move|role"
+    r"|arrangements?|amendment|transfer|handover|rent|salary|terms?|employment)\b"
     r"|This\s+(?:takes|will|is)\b|It\b|(?:Start|Effective|End|Leaving|Commencement)(?: date| from)?\W*:)",
     re.IGNORECASE,
 )
 
 
+def successors(scene: Scene, accepted: list[Candidate], earlier: list[Timed]) -> list[Candidate]:
+    """In "Raj will succeed her", the post is the one that an earlier sentence gave her."""
+    sign = _SUCCESSION.search(scene.unnamed)
+    if not sign or any(each.declared.inverse_functional for each in accepted):
+        return []
+    mentioned = {spot.thing for spot in scene.things}
+    for claim in reversed(earlier):
+        old = claim.candidate
+        if old.declared.inverse_functional and old.subject.thing and (claim.is_over or old.subject.thing in mentioned):
+            is_like = [
+                spot for spot in scene.things if spot.thing and spot.thing.class_key == old.subject.thing.class_key
+            ]
+            others = [spot for spot in is_like if spot.thing is not old.subject.thing]
+            if len(others) == 1 and not signs.is_replaced(scene.text, others[0].start, others[0].end):
+                post, cue = Spot(0, 0, "implied", old.target.thing), Spot(*sign.span(), "cue", words=sign[0])
+                return [Candidate(old.declared, others[0], post, cue, [cue], min(old.truth, _INFERRED))]
+    return []
+
+
 def carry_forward(claims: list[Timed], earlier: list[Timed]) -> None:
     """ "Throughout that time", "your starting salary", and the further terms of a change that is still to come."""
     for claim in claims:
-        if claim.start or claim.end or claim.is_over or claim.candidate.declared.temporal != "state":
+        if claim.start or claim.end or not _takes_dates(claim):
             continue
         subject = claim.candidate.subject.thing
+        if left := next((each.end for each in earlier[::-1] if _is_succeeded_by(each, claim)), None):
+            claim.start = left
+            continue
         source = next(
             (each for each in reversed([*earlier, *claims]) if each.start and each.candidate.subject.thing is subject),
             None,
@@ -36,10 +60,22 @@ def carry_forward(claims: list[Timed], earlier: list[Timed]) -> None:
             continue
         if _SAME_PERIOD.search(claim.scene.text):
             claim.start, claim.end = source.start, source.end
-        elif not source.end and (
+        elif not (source.end or claim.is_over or signs.UNCHANGED.search(claim.clause)) and (
             _SAME_START.search(claim.clause) or (signs.FUTURE.search(claim.clause) and _looks_ahead(source))
         ):
             claim.start = source.start
+
+
+def _is_succeeded_by(old: Timed, new: Timed) -> bool:
+    one, other = old.candidate, new.candidate
+    is_same_post = (
+        one.declared is other.declared and one.declared.inverse_functional and one.target.thing is other.target.thing
+    )
+    return is_same_post and one.subject.thing is not other.subject.thing and bool(_SUCCESSION.search(new.clause))
+
+
+def _takes_dates(claim: Timed) -> bool:
+    return claim.candidate.declared.temporal == "state" and claim.candidate.target.kind != "date"
 
 
 def _looks_ahead(source: Timed) -> bool:
@@ -59,8 +95,7 @@ def carry_back(scene: Scene, dates: list[TimeWords], earlier: list[Timed]) -> No
     about = [
         each
         for each in earlier
-        if each.candidate.declared.temporal == "state"
-        and each.candidate.target.kind != "date"
+        if _takes_dates(each)
         and (
             each.candidate.subject.thing is opener
             if opener

@@ -1,9 +1,12 @@
 """Fills a chunk's roster, within a budget of questions."""
 
 import re
+from collections.abc import Sequence
+from itertools import pairwise
 from pathlib import PurePath
 
 from kb.inputs import MAX_NAME
+from kb.ontology.schema import Property
 from kb.reading.english.clauses import VERB
 from kb.reading.english.cues import Cues
 from kb.reading.english.sentences import Sentence
@@ -17,14 +20,24 @@ from kb.reading.results import Dropped
 MAX_NAME_QUESTIONS = 40
 MAX_UNCUED_NAME_QUESTIONS = 8
 
+_CUED_WEIGHT, _OBJECT_WEIGHT = 3, 100
+_TAKES_OBJECT = re.compile(r"\s+(?:(?:at|for)\s+)?")
+_HE_OR_SHE = re.compile(r"\b(?:he|she|his|her)\b", re.IGNORECASE)
 # What follows a name that opens a sentence, and seldom follows any other first word.
 _ACTS = re.compile(rf"['’]s|[,:]|\s(?:and\b|\(|may\b|never\b|once\b|[a-z]+s\b|{VERB})")
 
 
-def find_names(roster: Roster, sentences: list[Sentence], cues: list[Cues], document_name: str) -> list[Dropped]:
+def find_names(
+    roster: Roster, sentences: Sequence[Sentence], cues: dict[Property, Cues], document_name: str
+) -> list[Dropped]:
     lower_case = {word for sentence in sentences for word in WORD.findall(sentence.text) if word.islower()}
     found = {sentence: [span for span in spans(sentence) if not span.is_title] for sentence in sentences}
-    cued = {sentence for sentence in sentences if any(each.found_in(sentence.text) for each in cues)}
+    cued = {
+        sentence: [declared for declared, own in cues.items() if own.found_in(f"{sentence.lead_in} {sentence.text}")]
+        for sentence in sentences
+    }
+
+    before_pronoun = {one for one, following in pairwise(sentences) if _HE_OR_SHE.search(following.text)}
 
     def turn(sentence: Sentence, span: Span) -> tuple[int, ...]:
         """Full names come before the short names that stand for them, and the body before its headings."""
@@ -42,11 +55,19 @@ def find_names(roster: Roster, sentences: list[Sentence], cues: list[Cues], docu
     ):
         if span.is_doubtful and span.text.lower() in lower_case and not roster.knows(span):
             continue
-        is_cued = sentence in cued
+        is_cued = bool(cued[sentence])
         acts = span.text == sentence.text or bool(_ACTS.match(sentence.text, span.end))
-        is_worth_asking = not span.is_doubtful or (acts and (is_cued or len(found[sentence]) > 1))
+        is_worth_asking = not span.is_doubtful or (
+            acts and (is_cued or len(found[sentence]) > 1 or sentence in before_pronoun)
+        )
         in_budget = asked[is_cued] < (MAX_NAME_QUESTIONS if is_cued else MAX_UNCUED_NAME_QUESTIONS)
-        asked[is_cued] += roster.learn(sentence, span, found[sentence], is_worth_asking and in_budget)
+        asked[is_cued] += roster.learn(
+            sentence,
+            span,
+            found[sentence],
+            _weights(roster, sentence, span, cued[sentence], cues),
+            is_worth_asking and in_budget,
+        )
         if roster.knows(span):
             unasked.pop(span.text, None)
         elif is_worth_asking:
@@ -58,7 +79,23 @@ def find_names(roster: Roster, sentences: list[Sentence], cues: list[Cues], docu
     return [Dropped(reason="over_budget", detail=detail, quote=next(iter(unasked.values())).text)]
 
 
-def _name_the_document(roster: Roster, sentences: list[Sentence], document_name: str) -> None:
+def _weights(
+    roster: Roster, sentence: Sentence, span: Span, cued: list[Property], cues: dict[Property, Cues]
+) -> dict[str, float]:
+    """How far the sentence's cues favour each class. A name alone could be a town or a firm; what one joins is a firm."""
+    weights: dict[str, float] = {}
+    for declared in cued:
+        before = cues[declared].found_in(sentence.text[: span.start])
+        is_object = any(_TAKES_OBJECT.fullmatch(sentence.text, cue.end(), span.start) for cue in before)
+        for each in roster.classes:
+            if declared.range and is_object and roster.ontology.fits(each.key, declared.range):
+                weights[each.key] = _OBJECT_WEIGHT
+            elif any(ends and roster.ontology.fits(each.key, ends) for ends in (declared.domain, declared.range)):
+                weights.setdefault(each.key, _CUED_WEIGHT)
+    return weights
+
+
+def _name_the_document(roster: Roster, sentences: Sequence[Sentence], document_name: str) -> None:
     """A contract that calls itself only "this lease" goes by its file's name: "Lease" would join it to every other."""
     contracts = [declared.key for declared in roster.classes if roster.sorts[declared.key] == "contract"]
     calls_itself = re.compile(rf"\bthis (?:{'|'.join(NOUNS['contract'])})\b", re.IGNORECASE)

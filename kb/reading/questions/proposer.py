@@ -7,32 +7,36 @@ from kb.reading.english.cues import cues_of
 from kb.reading.english.dates import dates_in
 from kb.reading.english.sentences import sentences
 from kb.reading.proposals import Proposal, Proposed
-from kb.reading.questions.candidates import Candidate, Scene, candidates
-from kb.reading.questions.carrying import carry_back, carry_forward
+from kb.reading.questions.candidates import Candidate, candidates
+from kb.reading.questions.carrying import carry_back, carry_forward, successors
 from kb.reading.questions.naming import find_names
 from kb.reading.questions.references import References
 from kb.reading.questions.roster import Roster
-from kb.reading.questions.timing import Timed, timed
+from kb.reading.questions.scenes import Scene
+from kb.reading.questions.timing import Timed, Timing
+from kb.reading.questions.unbound import UNBOUND, unbound, words_between
 from kb.reading.questions.verdicts import Judge
 from kb.reading.results import Context
 
 _LONGEST_PHRASE = 60
+_UNCUED_WEIGHT = 0.78
 
 
 def propose(model: Model, ontology: Ontology, text: str, context: Context) -> Proposed:
     properties = properties_for(ontology, text)
-    if not properties or not ontology.classes:
+    if not ontology.classes:
         return Proposed()
-    cues = {declared.key: cues_of(declared, ontology) for declared in properties}
+    cues = {declared: cues_of(declared, ontology) for declared in properties}
     own = sentences(text)
-    opening = [] if text.startswith(context.opening) else sentences(context.opening)
+    opening = () if text.startswith(context.opening) else sentences(context.opening)
     roster = Roster(model, ontology, classes_for(ontology, properties, text), context.names)
-    drops = find_names(roster, own, list(cues.values()), context.name)
+    drops = find_names(roster, own, cues, context.name)
     references = References(model, roster, opening, own)
     judge = Judge(model, ontology)
     all_dates = dates_in(text, context.opening)
 
     claims: list[Timed] = []
+    loose: list[Timed] = []
     for sentence in own:
         is_cued = any(each.found_in(sentence.text) for each in cues.values())
         scene = Scene(sentence, references.follow(sentence, may_ask=is_cued))
@@ -41,12 +45,15 @@ def propose(model: Model, ontology: Ontology, text: str, context: Context) -> Pr
             for date in all_dates
             if sentence.start <= date.start and date.end <= sentence.end
         ]
-        if found := timed(scene, judge.accepted(scene, candidates(scene, cues, ontology, references)), dates):
+        accepted = judge.accepted(scene, candidates(scene, cues, ontology, references))
+        accepted += successors(scene, accepted, claims)
+        loose += Timing(scene, unbound(scene, accepted), dates, lambda *_: True).claims()
+        if found := Timing(scene, accepted, dates, judge.begins).claims():
             carry_forward(found, claims)
             claims += found
         else:
             carry_back(scene, dates, claims)
-    proposals = [proposal for claim in claims if (proposal := _proposal(claim))]
+    proposals = [proposal for claim in (*claims, *loose) if (proposal := _proposal(claim))]
     return Proposed(proposals, drops + judge.drops, [thing.mention(with_terms=True) for thing in roster.things])
 
 
@@ -57,7 +64,7 @@ def _proposal(claim: Timed) -> Proposal | None:
         return None
     return Proposal(
         subject=subject.mention(),
-        property=candidate.declared.key,
+        property=None if candidate.declared is UNBOUND else candidate.declared.key,
         phrase=_phrase(claim.scene, candidate),
         object=target.thing.mention() if target.thing else None,
         value_words="true" if target.kind == "boolean" else target.words,
@@ -72,13 +79,12 @@ def _proposal(claim: Timed) -> Proposal | None:
 
 
 def _phrase(scene: Scene, candidate: Candidate) -> str:
-    between = (
-        " ".join(scene.text[candidate.spots[0].end : candidate.spots[-1].start].split())
-        .removeprefix("'s")
-        .strip(" ,:;*(")
-    )
-    return between if 0 < len(between) <= _LONGEST_PHRASE else candidate.cue or candidate.declared.title
+    between = words_between(scene, candidate)
+    if 0 < len(between) <= _LONGEST_PHRASE or candidate.declared is UNBOUND:
+        return between
+    return candidate.cues[0].words if candidate.cues else candidate.declared.title
 
 
 def _confidence(candidate: Candidate) -> float:
-    return round(candidate.truth if candidate.cue else candidate.truth * 0.8, 2)
+    is_signalled = candidate.cues or candidate.target.kind == "title" or candidate.declared is UNBOUND
+    return round(candidate.truth * (1 if is_signalled else _UNCUED_WEIGHT), 2)

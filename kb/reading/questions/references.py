@@ -1,21 +1,26 @@
 """What "she", "we", "you" and "the project" stand for."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from kb.llm.client import Model
-from kb.reading.english.sentences import Sentence
-from kb.reading.english.words import WORD
+from kb.reading.english.sentences import FIELD, Sentence
+from kb.reading.english.words import WORD, phrases
 from kb.reading.questions import prompts
 from kb.reading.questions.roster import Roster
 from kb.reading.questions.things import NOUNS, Spot, Thing
 
-_PRONOUN = re.compile(r"\b(?:[Hh](?:e|im|is|er)|[Ss]he|[Ii]ts?|[Yy]our?|[Ww]e|us|[Oo]ur|I|[Mm]y|me)\b(?![-/.]\w)")
+_PRONOUN = re.compile(
+    r"\b(?:[Hh](?:e|im|is|er)|[Ss]he|[Ii]ts?|[Yy]our?|[Ww]e|us|[Oo]ur|I|[Mm]y|me|(?<=\w\s)there(?!\s(?:is|are|w[ae]|has|have|will)))\b(?![-/.]\w)"
+)
 _DESCRIPTION = re.compile(r"\b(?:[Tt]he|[Tt]his)\s+(\w+)\b(?!\s+[A-Z]|[\"”])")
 _EMPTY_IT = re.compile(r"[Ii]t\s+(?:is|was|has been|will be|seems|gives)\b[^,;]{0,40}?\s(?:that|to)\b")
 _COURTESY = re.compile(r"I\s+(?:am\s+\w+\s+to|would like|(?:can |hereby )?confirm|write|am writing)\b")
 _ADDRESSEE = re.compile(r"\W*(?:Dear|Hi|Hello|To:)\W*(?:\w{2,4}\.? )?$")
 _AUTHOR = re.compile(r"\W*From:\W*$")
+_WE = re.compile(r"\b(?:[Ww]e|us|[Oo]ur)\b")
+_AMONG_US = phrases("among_us")
+_ELSEWHERE = re.compile(r"\bfrom\s+$|\b(?:previously|before|formerly|spent)\b", re.IGNORECASE)
 _MASCULINE, _FEMININE = ("he", "him", "his"), ("she", "her")
 _MOST_CANDIDATES = 3
 
@@ -23,7 +28,9 @@ _MOST_CANDIDATES = 3
 class References:
     """Follows a chunk's sentences in order. `topic` is the thing that the document's heading names."""
 
-    def __init__(self, model: Model, roster: Roster, opening: list[Sentence], sentences: list[Sentence]) -> None:
+    def __init__(
+        self, model: Model, roster: Roster, opening: Sequence[Sentence], sentences: Sequence[Sentence]
+    ) -> None:
         self.model, self.roster = model, roster
         named = [(sentence, spot) for sentence in (*opening, *sentences) for spot in roster.spots(sentence)]
         self._in_order = list(dict.fromkeys([*(spot.thing for _, spot in named if spot.thing), *roster.things]))
@@ -60,6 +67,23 @@ class References:
         """The thing that a sentence which names none is taken to be about."""
         if self.topic and self.topic.sort == "person" and fits(self.topic):
             return self.topic
+        current = self._history[-1][0] if self._history else None
+        for above, spots in self._history[-2:-1]:
+            # A signature's title is under its name.
+            if (
+                len(spots) == 1
+                and spots[0].end - spots[0].start == len(above.text)
+                and spots[0].thing
+                and fits(spots[0].thing)
+            ):
+                return spots[0].thing
+        if current and FIELD.match(current.text):
+            # Every line of a form is about the first thing of its kind there.
+            block = (
+                spot.thing for each, spots in self._history if each.paragraph == current.paragraph for spot in spots
+            )
+            if first := next((thing for thing in block if thing and thing is not self._author and fits(thing)), None):
+                return first
         recent = (
             spot.thing
             for _, spots in reversed(self._history)
@@ -107,11 +131,12 @@ class References:
             return self._author if not earlier or word != "i" or sentence.text[match.start() - 2].islower() else None
         if word in ("we", "us", "our"):
             return None if any(spot.thing is self._home and spot.kind == "name" for spot in spots) else self._home
-        if word in ("it", "its"):
+        if word in ("it", "its", "there"):
             if _EMPTY_IT.match(sentence.text, match.start()):
                 return None
             before = [spot.thing for _, last in self._history[-2:][::-1] for spot in last if spot.thing]
-            return next((thing for thing in (*earlier, *before, self.topic) if thing and thing.sort != "person"), None)
+            sorts = ("organization", "") if word == "there" else ("organization", "project", "contract", "")
+            return next((thing for thing in (*earlier, *before, self.topic) if thing and thing.sort in sorts), None)
         return self._person(sentence, word, earlier, may_ask)
 
     def _person(self, sentence: Sentence, word: str, earlier: list[Thing], may_ask: bool) -> Thing | None:
@@ -140,7 +165,9 @@ class References:
         is_object = word == "him" or (
             word == "her" and bool(re.search(r"\bher(?:\W*$|[,.]|\s+(?:as|on|in|at|from|to)\b)", sentence.text))
         )
-        order = [*last, *topic, *own] if is_object else own or [*topic, *last]
+        order = (
+            ([each for each in (*last, *topic) if each not in own[:1]] or own) if is_object else own or [*topic, *last]
+        )
         candidates = list(dict.fromkeys(order or people(list(reversed(self.roster.things)))[:1]))[:_MOST_CANDIDATES]
         if not candidates:
             return None
@@ -163,16 +190,12 @@ def _person_after(label: re.Pattern[str], named: list[tuple[Sentence, Spot]]) ->
 
 
 def _home(named: list[tuple[Sentence, Spot]]) -> Thing | None:
-    """The organization that "we" means: the first that is not set against "us", as in "joins us from"."""
+    """The organization that "we" means: the first that is not set against "us", as a supplier or a last employer is."""
     outsiders = set()
     for sentence, spot in named:
         if spot.thing and spot.thing.sort == "organization" and spot.thing not in outsiders:
-            comes_from = re.search(r"\bfrom\s+$", sentence.text[: spot.start]) or re.search(
-                r"\b(?:previously|before|formerly)\b", sentence.text, re.IGNORECASE
-            )
-            if not comes_from and not re.search(
-                r"\b(?:us|our (?:new )?(?:supplier|customer|client|landlord|partner))\b", sentence.text[: spot.end + 30]
-            ):
+            is_set_against_us = _WE.search(sentence.text) and not _AMONG_US.search(sentence.text)
+            if not is_set_against_us and not _ELSEWHERE.search(sentence.text[: spot.start]):
                 return spot.thing
             outsiders.add(spot.thing)
     return None

@@ -14,6 +14,7 @@ from kb.reading.questions.spans import Span
 from kb.reading.questions.things import NOUNS, Sort, Spot, Thing, sort_of
 
 _WORDS_AROUND = 5
+_LEAST_ODDS = 0.04
 _HONORIFIC = re.compile(rf"\b({'|'.join(sorted(HONORIFICS))}|dear)\.?\s+$", re.IGNORECASE)
 _PRONOUN_BY_HONORIFIC = {"mr": "he", "sir": "he", "mrs": "she", "ms": "she", "miss": "she", "dame": "she"}
 _DEFINED = re.compile(
@@ -27,7 +28,7 @@ _CELL_LABEL = re.compile(r"(?:^|; )([^:;]+): $")
 
 class Roster:
     def __init__(self, model: Model, ontology: Ontology, classes: list[Class], known: Sequence[MentionDraft]) -> None:
-        self.model, self.classes = model, classes
+        self.model, self.ontology, self.classes = model, ontology, classes
         self.sorts = {declared.key: sort_of(declared, ontology) for declared in ontology.classes.values()}
         self.things: list[Thing] = []
         self._by_name: dict[str, Thing | None] = {}
@@ -45,8 +46,10 @@ class Roster:
     def knows(self, span: Span) -> bool:
         return fold(span.text) in self._by_name
 
-    def learn(self, sentence: Sentence, span: Span, others: Sequence[Span], may_ask: bool) -> bool:
-        """Takes in a span. Says whether that took a question."""
+    def learn(
+        self, sentence: Sentence, span: Span, others: Sequence[Span], weights: dict[str, float], may_ask: bool
+    ) -> bool:
+        """Takes in a span, given its sentence's other spans and a weight for each class. Says whether that took a question."""
         asked = False
         if not self.knows(span):
             if same := self._same_as(sentence, span, others):
@@ -55,22 +58,14 @@ class Roster:
                 self.add(self._whole_name(sentence, span), class_key)
                 self._by_name[fold(span.text)] = self.things[-1]
             elif may_ask:
-                asked, class_key = True, self._ask_class(sentence, span)
+                asked, class_key = True, self._ask_class(sentence, span, weights)
                 self._by_name[fold(span.text)] = self.add(span.text, class_key) if class_key else None
         if thing := self._by_name.get(fold(span.text)):
             if honorific := _HONORIFIC.search(sentence.text[: span.start]):
                 thing.pronoun = _PRONOUN_BY_HONORIFIC.get(honorific[1].lower(), thing.pronoun)
             # In "Norvik, of Leeds (the "Tenant")" the term is not the town's.
-            if (defined := _DEFINED.match(sentence.text, span.end)) and (
-                thing.sort or not re.search(r"\b(?:of|at|in)\b|,", sentence.text[: span.start])
-            ):
-                name = defined["quoted"] or defined["bare"] or defined["known"]
-                is_role = (
-                    not defined["known"]
-                    and not name.isupper()
-                    and (name.lower() in COMMON_NOUNS or name not in thing.name)
-                )
-                self._also_call(thing, name, is_term=is_role)
+            if thing.sort or not re.search(r"\b(?:of|at|in)\b|,", sentence.text[: span.start]):
+                self._learn_definitions(thing, sentence.text, span.end)
         return asked
 
     def spots(self, sentence: Sentence) -> list[Spot]:
@@ -96,6 +91,12 @@ class Roster:
                     if not any(spot.overlaps(*match.span()) for spot in found):
                         found.append(Spot(*match.span(), "reference", thing))
         return sorted(found, key=lambda spot: spot.start)
+
+    def _learn_definitions(self, thing: Thing, text: str, at: int) -> None:
+        while defined := _DEFINED.match(text, at):
+            name, at = defined["quoted"] or defined["bare"] or defined["known"], defined.end()
+            is_short_name = name.isupper() or (name in thing.name and name.lower() not in COMMON_NOUNS)
+            self._also_call(thing, name, is_term=not defined["known"] and not is_short_name)
 
     def _also_call(self, thing: Thing, name: str, is_term: bool = False) -> None:
         names = thing.terms if is_term else thing.other_names
@@ -159,14 +160,18 @@ class Roster:
         name = span.text + (noun[0] if noun else "")
         return name.title() if name.isupper() and len(name) > 12 else name
 
-    def _ask_class(self, sentence: Sentence, span: Span) -> str:
+    def _ask_class(self, sentence: Sentence, span: Span, weights: dict[str, float]) -> str:
         before, after = sentence.text[: span.start].split(" "), sentence.text[span.end :].split(" ")
         passage = " ".join(before[-_WORDS_AROUND - 1 :]) + span.text + " ".join(after[: _WORDS_AROUND + 1])
         keys = {declared.title.lower(): declared.key for declared in self.classes}
         kinds = {declared.title.lower(): declared.description for declared in self.classes}
         messages = prompts.about_kind(" ".join(passage.split()), span.text, kinds)
         odds = self.model.choose("names", messages, list(dict.fromkeys([*kinds, prompts.OTHER])))
-        class_key = keys.get(max(odds, key=odds.__getitem__), "")
+        best = max(odds, key=odds.__getitem__)
+        if best in keys and self.sorts[keys[best]] != "person":
+            rivals = [label for label in keys if self.sorts[keys[label]] != "person"]
+            best = max(rivals, key=lambda label: (odds[label] + _LEAST_ODDS) * weights.get(keys[label], 1))
+        class_key = keys.get(best, "")
         if column := _column(sentence, span):
             self._column_classes.setdefault(column, []).append(class_key)
         return class_key

@@ -23,6 +23,8 @@ _TOKEN = re.compile(r"(?:[A-Z]\.)+[A-Z]\b|[^\W_]+(?:(?:[-&/]|['’](?!s\b))[^\W_
 _ADDRESS = re.compile(r"\S+@\S+|https?://\S+")
 _SUBJECT_LINE = re.compile(r"(?:\W*(?:Subject|Re|Fwd?):)+\W*", re.IGNORECASE)
 _LONGEST_NAME = 120
+_OPENS_TITLE = ("chief", "managing", "vice", "senior", "president", "chairman", "ceo", "cfo", "coo", "cto")
+_QUALIFIES_TITLE = frozenset({"acting", "interim", "deputy", "regional", "global", "former", "national", "general"})
 _KEEPS_ITS_DOT = ("inc", "corp", "co")
 
 
@@ -116,6 +118,8 @@ def _goes_on(text: str, run: list[re.Match[str]], token: re.Match[str]) -> bool:
             and text[token.end() : token.end() + 1] not in ("~", "%")
             and not re.match(r"[.,]\d", text[token.end() :])
         )
+    if token[0] == "AS":
+        return not run[-1][0].isupper()
     is_initial = len(word) == 1 and token[0].isupper() and word != "i"
     return (
         word in NAME_PARTICLES
@@ -126,10 +130,15 @@ def _goes_on(text: str, run: list[re.Match[str]], token: re.Match[str]) -> bool:
 
 
 def _parts(run: list[re.Match[str]]) -> Iterator[tuple[list[re.Match[str]], bool]]:
-    """Splits a title from the name after it ("Chief Executive Jo Marsh"), and a name from its paper ("Kite Charter")."""
+    """Splits a title from a name ("Chief Executive Jo Marsh"), and a name from its paper ("Kite Charter")."""
     words = [_lower(token) for token in run]
     jobs = [index for index, word in enumerate(words) if word in JOBS]
     if jobs and words[-1] not in LEGAL_FORMS:
+        opens = next((index for index, word in enumerate(words[: jobs[-1] + 1]) if word in _OPENS_TITLE), 0)
+        if opens and not set(words[:opens]) & (COMMON_NOUNS | JOBS | _QUALIFIES_TITLE):
+            yield run[:opens], False
+            yield from _parts(run[opens:])
+            return
         cut = jobs[-1] + 1
         rest = words[cut:]
         if not rest or rest[0] == "of" or all(word in DEPARTMENTS or word in ("ii", "iii") for word in rest):

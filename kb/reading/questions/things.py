@@ -50,11 +50,11 @@ class Thing:
 
 @dataclass(frozen=True)
 class Spot:
-    """A thing or a value in a sentence. An `implied` thing is not in it, and has no extent."""
+    """A thing, a value or a cue in a sentence. An `implied` thing is not in it, and has no extent."""
 
     start: int
     end: int
-    kind: Literal["name", "reference", "implied", "title", "text", "number", "date", "boolean"]
+    kind: Literal["name", "reference", "implied", "title", "text", "number", "date", "boolean", "cue"]
     thing: Thing | None = None
     words: str = ""
 

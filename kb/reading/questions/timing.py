@@ -1,14 +1,22 @@
 """Gives each accepted claim the dates of its sentence that are its own."""
 
 import re
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import pairwise, permutations
+from typing import Literal
 
 from kb.reading.english import signs
-from kb.reading.english.dates import Role, role_of
-from kb.reading.questions.candidates import Candidate, Scene
+from kb.reading.english.dates import role_of
+from kb.reading.questions.candidates import Candidate
+from kb.reading.questions.endings import ending_word, gives_way, is_over
+from kb.reading.questions.scenes import Scene
 from kb.timewords import TimeWords
 
-_SAME_MOMENT = re.compile(r"\s*(?:when|succeeding|replacing|and\s+(?:succeed|replac)\w+|to\s+(?:join|become|take))\b")
+Begins = Callable[[Scene, Candidate, TimeWords], bool]
+Side = Literal["start", "end", ""]
+
+_SAME_MOMENT = re.compile(r"\s*(?:when|(?:and\s+)?(?:succeed|replac)\w+|to\s+(?:join|become|take))\b")
 
 
 @dataclass
@@ -27,162 +35,128 @@ class Timed:
         return self.scene.clauses.around(self.candidate.pivot.start)
 
 
-def timed(scene: Scene, accepted: list[Candidate], dates: list[TimeWords]) -> list[Timed]:
-    """`dates` have offsets into the sentence."""
-    values = [each.target for each in accepted if each.target.kind == "date"]
-    roles = {
-        date: role_of(scene.text, date, dates)
-        for date in dates
-        if not any(spot.overlaps(date.start, date.end) for spot in (*values, *scene.things))
-    }
-    busy = {scene.clauses.at(each.pivot.start) for each in accepted if each.declared.temporal != "timeless"}
-    busy |= {scene.clauses.at(spot.start) for spot in values}
-    found = [_timed(scene, candidate, roles, busy) for candidate in accepted]
-    for old in found:
-        for new in found:
-            if _gives_way(scene, old.candidate, new.candidate):
-                own_start = old.start if old.start != new.start else None
-                old.start, old.end, old.is_over, old.gave_way = (
-                    own_start,
-                    (old.end if own_start else None) or new.start or old.end,
-                    True,
-                    True,
-                )
+class Timing:
+    """The dates of one sentence, with offsets into it. `begins` is asked where no word shows a date's role."""
+
+    def __init__(self, scene: Scene, accepted: list[Candidate], dates: list[TimeWords], begins: Begins) -> None:
+        self.scene, self.accepted, self.begins = scene, accepted, begins
+        self.clause_at = scene.clauses.at
+        values = [each.target for each in accepted if each.target.kind == "date"]
+        free = [
+            date for date in dates if not any(spot.overlaps(date.start, date.end) for spot in (*values, *scene.things))
+        ]
+        # The A of "moves from A to B" is no start of anything, when B is a value.
+        moved = [
+            one
+            for one, other in pairwise(dates)
+            if other not in free and signs.is_old_value(scene.text, one.start, one.end)
+        ]
+        self.roles = {date: role_of(scene.text, date, dates) for date in free if date not in moved}
+        self.busy = {self.clause_at(each.pivot.start) for each in accepted}
+
+    def claims(self) -> list[Timed]:
+        found = [self._timed(candidate) for candidate in self.accepted]
+        for old, new in permutations(found, 2):
+            if gives_way(self.scene, old.candidate, new.candidate):
                 if new.is_over and not (new.start and new.end):
                     new.start, new.end, new.is_over = new.start or new.end, None, False
-    return found
-
-
-def _gives_way(scene: Scene, old: Candidate, new: Candidate) -> bool:
-    if old.declared is not new.declared or old is new:
-        return False
-    ends = (old.target, new.target) if old.subject.thing is new.subject.thing else (old.subject, new.subject)
-    shares_an_end = old.subject.thing is new.subject.thing or (
-        old.target.thing and old.target.thing is new.target.thing
-    )
-    is_old, is_new = (spot.kind != "implied" and signs.is_replaced(scene.text, spot.start, spot.end) for spot in ends)
-    # "Succeeds Bo at Norvik" does not say that Bo left it, where "moves from Norvik to Ostra" does.
-    is_exclusive = old.declared.functional or old.declared.inverse_functional or old.subject.thing is new.subject.thing
-    return bool(shares_an_end and is_exclusive and is_old and not is_new)
-
-
-def _timed(scene: Scene, candidate: Candidate, roles: dict[TimeWords, Role], busy: set[int]) -> Timed:
-    found = Timed(scene, candidate)
-    if candidate.declared.temporal == "timeless":
+                old.start = None if old.start == new.start else old.start
+                old.end = (old.end if old.start else None) or new.start or old.end
+                old.is_over = old.gave_way = True
         return found
-    clause, pivot = found.clause, candidate.pivot
-    verbs = "".join(char if char == " " else plain for char, plain in zip(clause, scene.unnamed, strict=False))
-    ending = signs.ENDS.search(verbs) if candidate.target.kind != "date" else None
-    is_past = signs.tense(verbs) == "past" and not signs.BEGINS.search(verbs) and not signs.PRESENT.search(verbs)
-    comes_from = re.search(r"\bjoin\w*\b[^,;]*\bfrom\s+$", scene.text[: pivot.start]) and pivot.thing
-    is_former = re.search(
-        r"\b(?:former(?:ly)?|used to|ex-|once (?=\w+ed\b)|previously (?=\w+ed\b|at\b|with\b))", verbs[: pivot.end]
-    )
-    # The model's "ended" counts only with a word to back it, and its "yes" gives way only to the plainest words.
-    found.is_over = (
-        bool(
-            (candidate.is_over and (ending or is_past or signs.OVER.search(verbs)))
-            or comes_from
-            or is_former
-            or (ending and _is_plain_ending(ending, verbs, candidate))
+
+    def _timed(self, candidate: Candidate) -> Timed:
+        found = Timed(self.scene, candidate)
+        if candidate.declared.temporal == "timeless":
+            return found
+        found.is_over = is_over(self.scene, candidate)
+        own = [date for date in self.roles if self.clause_at(date.start) == self.clause_at(candidate.pivot.start)]
+        # A plain preposition beats a bare "on", and a calendar date beats "two weeks ago".
+        ranked = sorted(own, key=lambda date: (self.roles[date] == "point", date.kind in ("shifted", "weekday", "day")))
+        for date in (*ranked, *self._borrowed(candidate, own)):
+            side = self._side(found, date, date in own)
+            if side == "start":
+                found.start = found.start or date
+            elif side == "end":
+                found.end = found.end or date
+        has_ending_word = ending_word(self.scene, candidate) or signs.OVER.search(found.clause)
+        if found.start and not found.end and not has_ending_word:
+            found.is_over = False
+        return found
+
+    def _borrowed(self, candidate: Candidate, own: list[TimeWords]) -> Iterator[TimeWords]:
+        """Dates of other clauses that bear on this one."""
+        clauses, pivot = self.scene.clauses, candidate.pivot.start
+        opens_at, is_aside = clauses.start(pivot), clauses.is_aside(pivot)
+        earlier = [date for date in self.roles if date.end <= opens_at and not clauses.is_aside(date.start)]
+        if earlier and not is_aside:
+            date = earlier[-1]
+            if own:
+                # "Started it in 2019 and led it until 2021".
+                is_until = all(self.roles[each] == "end" for each in own)
+                if is_until and self._is_idle(candidate, date) and signs.BEGINS.search(clauses.around(date.start)):
+                    yield date
+            elif _SAME_MOMENT.match(self.scene.text, opens_at) or self._shares_the_date_before(candidate, date):
+                yield date
+        # "Joined in 2015 and left in 2019".
+        for date, role in self.roles.items():
+            if date.start < pivot or date in own:
+                continue
+            if not self._is_idle(candidate, date):
+                return
+            words = clauses.around(date.start)
+            begins_it = not own and not is_aside and (role == "start" or signs.BEGINS.search(words))
+            if begins_it or role == "end" or signs.ENDS.search(words):
+                yield date
+
+    def _is_idle(self, candidate: Candidate, date: TimeWords) -> bool:
+        """Whether the date's clause claims nothing of its own, and is about nobody else."""
+        clause = self.clause_at(date.start)
+        things = {spot.thing for spot in self.scene.things if self.clause_at(spot.start) == clause}
+        is_about_it = things <= {candidate.subject.thing, candidate.target.thing}
+        return clause not in self.busy and is_about_it and not signs.hedge(self.scene.clauses, date.start)
+
+    def _shares_the_date_before(self, candidate: Candidate, date: TimeWords) -> bool:
+        """As in "From 1 May, A leads and B advises", and "joins on 1 May and will earn"."""
+        clause = self.scene.clauses.around(candidate.pivot.start)
+        if re.match(r"\s*(?:who|which|where|whose|but|while)\b", clause) or signs.UNCHANGED.search(clause):
+            return False
+        is_fronted = all(spot.start >= date.end for spot in self.scene.things)
+        if self.roles[date] == "start" and (is_fronted or self.clause_at(date.start) not in self.busy):
+            return True
+        is_change = bool(signs.BEGINS.search(self.scene.clauses.around(date.start))) and self.roles[date] in (
+            "start",
+            "point",
         )
-        and candidate.target.kind != "date"
-    )
-
-    own = [date for date in roles if scene.clauses.at(date.start) == scene.clauses.at(pivot.start)]
-    starts: list[tuple[bool, TimeWords]] = []
-    ends: list[tuple[bool, TimeWords]] = []
-    for date in [*own, *_borrowed(scene, candidate, roles, busy, own)]:
-        side = _side(scene, found, date, roles, bool(ending) and found.is_over, date in own)
-        if side:
-            (starts if side == "start" else ends).append((roles[date] != "point", date))
-    found.start, found.end = (
-        max(
-            each,
-            key=lambda pair: (pair[0], pair[1] in own, not pair[1].relative or pair[1].kind == "yearless"),
-            default=(0, None),
-        )[1]
-        for each in (starts, ends)
-    )
-    if found.start and not found.end and not ending and not is_former and not signs.OVER.search(verbs):
-        found.is_over = False
-    return found
-
-
-def _is_plain_ending(ending: re.Match[str], verbs: str, candidate: Candidate) -> bool:
-    """ "No longer", or leaving with the claim's end as its object."""
-    between = verbs[ending.end() : candidate.pivot.start]
-    if ending.start() > candidate.pivot.start or signs.BEGINS.search(between):
-        return False
-    return ending[0].lower() == "no longer" or bool(
-        re.fullmatch(r"\s+(?:(?:as|from|of|at|with)\s+(?:[\w-]+\s+){0,4})?(?:the\s+)?", between)
-    )
-
-
-def _borrowed(
-    scene: Scene, candidate: Candidate, roles: dict[TimeWords, Role], busy: set[int], own: list[TimeWords]
-) -> list[TimeWords]:
-    """Dates of other clauses that bear on this one."""
-    clauses, pivot = scene.clauses, candidate.pivot.start
-    if clauses.is_aside(pivot):
-        return []
-    opens_at = clauses.start(pivot)
-    earlier = [date for date in roles if date.end <= opens_at and not clauses.is_aside(date.start)]
-    if _SAME_MOMENT.match(scene.text, opens_at) and not own:
-        return earlier[-1:]
-    first_spot = (
-        min(spot.start for spot in (*scene.things, *scene.values) if spot.kind != "date") if scene.things else pivot
-    )
-    # "From 1 May, A leads and B advises" dates both.
-    fronted = [date for date in earlier if date.end <= first_spot and roles[date] == "start" and not own]
-    later = [date for date in roles if date.start > pivot and date not in own]
-    idle = []
-    for date in later:
-        # "Joined in 2015 and left in 2019": a clause that claims nothing of its own dates the one before.
-        if clauses.at(date.start) in busy:
-            break
-        words = clauses.around(date.start)
-        names_others = any(
-            spot.kind == "name"
-            and clauses.at(spot.start) == clauses.at(date.start)
-            and spot.thing not in (candidate.subject.thing, candidate.target.thing)
-            for spot in scene.things
+        return (is_change and bool(signs.FUTURE.search(clause))) or (
+            is_fronted and is_change and bool(signs.BEGINS.search(clause))
         )
-        if (
-            not names_others
-            and not signs.hedge(clauses, date.start)
-            and (
-                signs.ENDS.search(words)
-                or (not own and signs.BEGINS.search(words))
-                or roles[date] == "end"
-                or (roles[date] == "start" and not own)
-            )
-        ):
-            idle.append(date)
-    return [*fronted, *idle]
+
+    def _side(self, found: Timed, date: TimeWords, is_own: bool) -> Side:
+        candidate, role = found.candidate, self.roles[date]
+        if candidate.declared.temporal == "event":
+            return "start" if role in ("start", "point") else ""
+        if candidate.target.kind == "date":
+            return "start" if role == "start" else ""
+        words = self.scene.clauses.around(date.start)
+        is_ending = found.is_over and bool(ending_word(self.scene, candidate))
+        if role == "none":
+            return "end" if is_ending and re.search(r"\bby\s+$", words[: date.start]) else ""
+        if not is_own and date.start < candidate.pivot.start:
+            return "end" if is_ending and not found.end else "start"
+        if role == "end":
+            return "end"
+        began, ended = (_last_before(verbs, words, date.start) for verbs in (signs.BEGINS, signs.ENDS))
+        opens_range = role == "start" and any(other == "end" for other in self.roles.values())
+        if not opens_range and ((is_ending and began <= ended) if is_own else ended > began):
+            return "end"
+        if role == "start" or signs.BEGINS.search(words) or self.scene.sentence.is_row:
+            return "start"
+        # "In 2019 she was at Norvik" names a time at which it held, and then ended.
+        if found.is_over:
+            return "end"
+        return "start" if not found.start and self.begins(self.scene, candidate, date) else ""
 
 
-def _side(
-    scene: Scene, found: Timed, date: TimeWords, roles: dict[TimeWords, Role], is_ending: bool, is_own: bool
-) -> str:
-    role, declared = roles[date], found.candidate.declared
-    if declared.temporal == "event":
-        return "start" if role in ("start", "point") else ""
-    if found.candidate.target.kind == "date":
-        return "start" if role == "start" and not signs.is_old_value(scene.text, date.start, date.end) else ""
-    if role in ("none", "end"):
-        return "end" if role == "end" else ""
-    words = scene.clauses.around(date.start)
-    if not is_own and date.start < found.candidate.pivot.start:
-        return "end" if is_ending else "start"
-    has_range = role == "start" and "end" in roles.values()
-    began, ended = (
-        max((verb.start() for verb in verbs.finditer(words, 0, date.start)), default=-1)
-        for verbs in (signs.BEGINS, signs.ENDS)
-    )
-    if not has_range and ((is_ending and is_own and began <= ended) or (not is_own and ended > began)):
-        return "end"
-    if role == "start" or signs.BEGINS.search(words) or signs.FUTURE.search(words) or scene.sentence.is_row:
-        return "start"
-    # "In 2019 she was at Norvik" names a time at which it held.
-    return "end" if found.is_over else "start"
+def _last_before(verbs: re.Pattern[str], words: str, position: int) -> int:
+    return max((verb.start() for verb in verbs.finditer(words, 0, position)), default=-1)

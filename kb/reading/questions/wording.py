@@ -3,28 +3,40 @@
 import re
 
 from kb.ontology.schema import Ontology, Property
-from kb.reading.questions.things import Spot
+from kb.reading.questions.scenes import Scene
+from kb.reading.questions.things import Spot, Thing
+from kb.timewords import TimeWords
 
 _POSSESSIVE = re.compile(
     r"his|its|your|our|my|her(?=\s+(?!(?:as|on|in|at|from|to|the|a|and|with|for)\b)\w)", re.IGNORECASE
+)
+_THIRD_PERSON = ("he", "him", "his", "she", "her", "its")
+_STAND_IN = re.compile(
+    r"\b(?:on an? (?:interim|acting|temporary) basis|acting(?! (?:as|for|on)\b)|interim|temporarily)\b", re.IGNORECASE
 )
 _PREPOSITIONS = ("of", "by", "at", "in", "on", "to", "for", "from", "with", "after", "under")
 _PLURAL_NOUNS = ("headquarters", "premises", "earnings", "terms", "sales", "series", "sports", "operations", "goods")
 
 
-def plain(sentence: str, spots: list[Spot]) -> str:
+def plain(scene: Scene) -> str:
     """The sentence with full names for short names and pronouns, so that it can be judged alone."""
-    pieces, at = [], 0
-    for spot in spots:
-        if spot.thing and spot.start >= at:
-            owns = (
-                spot.kind == "reference"
-                and (word := _POSSESSIVE.match(sentence, spot.start))
-                and word.end() == spot.end
-            )
-            pieces += [sentence[at : spot.start], spot.thing.name + ("'s" if owns else "")]
+    text, at = scene.text, 0
+    pieces = [f"{scene.sentence.lead_in.rstrip(' .:')}: "] if scene.sentence.lead_in else []
+    named: list[Thing] = []
+    for spot in scene.things:
+        if not spot.thing or spot.start < at:
+            continue
+        word = text[spot.start : spot.end]
+        is_clear = word.lower() in _THIRD_PERSON and {each for each in named if each.sort == spot.thing.sort} == {
+            spot.thing
+        }
+        if not is_clear:
+            owns = (found := _POSSESSIVE.match(text, spot.start)) and found.end() == spot.end
+            pieces += [text[at : spot.start], "at " if word == "there" else "", spot.thing.name, "'s" if owns else ""]
             at = spot.end
-    return " ".join("".join([*pieces, sentence[at:]]).replace("**", "").split())
+        named.append(spot.thing)
+    # A small model denies that an acting lead leads. Code marks the claim temporary.
+    return " ".join(_STAND_IN.sub("", "".join([*pieces, text[at:]])).replace("**", "").split())
 
 
 def claim(declared: Property, subject: Spot, target: Spot, ontology: Ontology) -> str:
@@ -41,7 +53,13 @@ def claim(declared: Property, subject: Spot, target: Spot, ontology: Ontology) -
         said = f"{name(subject)} {verb} {name(target)}".strip()
     else:
         said = f"{noun_phrase(declared, subject)} is {name(target) or 'true'}"
-    return said[0].upper() + said[1:]
+    return said[0].upper() + said[1:].removesuffix(".")
+
+
+def at(date: TimeWords) -> str:
+    if date.kind in ("shifted", "day", "narrative"):
+        return date.words.partition(" (")[0]
+    return f"{'on' if re.search(r'(?<![0-9])[0-9]{1,2}(?![0-9])|day', date.words) else 'in'} {date.words}"
 
 
 def noun_phrase(declared: Property, subject: Spot) -> str:
