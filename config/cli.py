@@ -1,5 +1,6 @@
 """The `factledger` command: Django's management commands, each with the servers that it needs."""
 
+import io
 import os
 import sys
 from importlib.metadata import version
@@ -20,6 +21,9 @@ ALSO_LISTED = {"changepassword", "createsuperuser"}
 
 def main() -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "config.settings"
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A name that the terminal cannot spell must not end the command. Whole lines keep their order with errors.
+        sys.stdout.reconfigure(errors="backslashreplace", line_buffering=True)
     try:
         django.setup()
         _run(sys.argv)
