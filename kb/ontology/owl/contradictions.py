@@ -11,7 +11,7 @@ from kb.ontology.checks import refuse_contradictions
 from kb.ontology.owl.report import Findings
 from kb.ontology.schema import Class, Ontology, Property
 
-# Each costs a pass over all terms. Past this many, declaring refuses the file and names the next.
+# Each costs a pass over all terms.
 MAX_CYCLES = 100
 
 AnyTerm = TypeVar("AnyTerm", Class, Property)
@@ -27,10 +27,10 @@ def without_cycles(
         return (value,) if isinstance(value, str) else value
 
     terms = dict(imported)
-    for _ in range(MAX_CYCLES):
+    for _ in range(MAX_CYCLES + 1):
         try:
             TopologicalSorter({key: links(term) for key, term in {**standing, **terms}.items()}).prepare()
-            break
+            return terms
         except CycleError as error:
             cycle = error.args[1][::-1]
         left_out.add(f"Links of {field} that form a cycle", " → ".join(cycle))
@@ -38,7 +38,7 @@ def without_cycles(
             if target not in links(standing.get(key)):
                 rest = tuple(other for other in links(terms[key]) if other != target)
                 terms[key] = terms[key].model_copy(update={field: rest if field == "parents" else None})
-    return terms
+    raise Invalid(f"Links of {field} form more than the limit of {MAX_CYCLES} cycles, such as {' → '.join(cycle)}")
 
 
 def without_mismatches(

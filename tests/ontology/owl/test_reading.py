@@ -191,3 +191,8 @@ def test_all_that_is_not_taken_over_is_reported(read):
 def test_a_file_without_terms_is_refused(read):
     with pytest.raises(Invalid, match="no class and no property"):
         read(":argo a :Ship .")
+
+
+def test_a_file_full_of_cycles_is_refused(read):
+    with pytest.raises(Invalid, match=r"100 cycles, such as a\d+ → b"):
+        read("".join(f":A{n} rdfs:subClassOf :B{n} . :B{n} rdfs:subClassOf :A{n} .\n" for n in range(101)))
