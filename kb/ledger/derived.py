@@ -20,7 +20,9 @@ _FOREVER = date.max.toordinal()
 _COMMON = "f.id, property, subject_id, object_id, value, unit, holds_from, holds_to"
 _FACTS = f"""
     SELECT {_COMMON}, f.derived, f.disputed, confidence, p.id, p.steps, p.disputed, p.premises, p.axiom FROM {{}} f
-    LEFT JOIN LATERAL (SELECT * FROM kb_proof WHERE f.derived AND fact_id = f.id AND recorded_to IS NULL OFFSET 0) p ON true
+    LEFT JOIN LATERAL (
+        SELECT * FROM kb_proof WHERE f.derived AND fact_id = f.id AND recorded_to IS NULL OFFSET 0
+    ) p ON true
     WHERE f.recorded_to IS NULL AND holds_from IS NOT NULL
 """
 _VIOLATIONS = f"SELECT {_COMMON}, premises, axiom, contradicts_id FROM {{}} f WHERE recorded_to IS NULL"

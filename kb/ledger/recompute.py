@@ -60,7 +60,7 @@ def compute_timelines(base_id: int, said: list[Said], directory: Directory, onto
     decisions = load_decisions(base_id, {one.claim for one in said})
     claims = as_claims(said, directory, ontology)
     parts: dict[str | None, Timeline] = {}
-    for key in dict.fromkeys(member for key in claims for member in ontology.ending_together.get(key, [key])):
+    for key in dict.fromkeys(tied for one in claims for tied in ontology.ending_together.get(one, [one])):
         if key in claims:
             declared = ontology.properties[key]
             anchors = parts.get(declared.ends_with, Timeline()).facts

@@ -22,8 +22,10 @@ from kb.ontology.schema import Ontology
 from kb.ontology.store import ontology_of
 
 # Run only once the lock is held: a moment read before it could already be in some reader's past.
+# Compiling queries is switched off for the write: they look costly, and take less time than that would.
 _STAMP = """
-    UPDATE kb_base SET head = greatest(clock_timestamp(), head + interval '1 microsecond') WHERE id = %s RETURNING head
+    UPDATE kb_base SET head = greatest(clock_timestamp(), head + interval '1 microsecond') WHERE id = %s
+    RETURNING head, set_config('jit', 'off', true)
 """
 
 
@@ -44,7 +46,7 @@ class Write:
 
     def log(self, kind: str, summary: str, **fields: Any) -> Action:
         assert self.action is None, "one write is one action"
-        ((self.base.head,),) = rows(_STAMP, [self.base.id])
+        ((self.base.head, _),) = rows(_STAMP, [self.base.id])
         self.action = Action.objects.create(
             base=self.base,
             kind=kind,

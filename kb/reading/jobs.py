@@ -10,6 +10,7 @@ from django.db import InterfaceError, OperationalError
 from django.db.models.functions import Now
 from filelock import FileLock, Timeout
 
+from kb.documents.versions import send_for_reading
 from kb.errors import Changed, Refused
 from kb.llm.config import is_local
 from kb.llm.errors import OverBudget, Unavailable
