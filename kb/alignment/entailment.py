@@ -57,7 +57,10 @@ def supports(model: Model, example: Statement, declared: Property, reversed: boo
 def _entailed(model: Model, purpose: str, question: Question, ontology: Ontology, least: float) -> list[Candidate]:
     """The phrase alone must do, since a quote can say more than it. The quotes then show that it is meant so."""
     first = question.examples[0]
-    trials = [(_bare(first), first), *((example.quote or _bare(example), example) for example in question.examples)]
+    trials = [(example.quote or _bare(example), example) for example in question.examples]
+    # Under a property, a statement's ends are in that property's order, which need not be its phrase's.
+    if not first.property:
+        trials.insert(0, (_bare(first), first))
     return [
         candidate
         for candidate in question.candidates

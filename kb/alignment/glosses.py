@@ -61,7 +61,8 @@ def _gloss(base: Base, rule: Rule, statements: Sequence[Statement], model: Model
             target, why = "", f"{model.name} read a target outside the property's range."
         elif target and model.is_local and not entailment.supports(model, statement, declared, rule.reversed, target):
             target, why = "", f"{model.name} was not sure."
-        _record(base, rule, other_end(statement, rule.reversed), target_of(declared, target, class_key), why)
+        end = statement.subject if rule.reversed else statement.object
+        _record(base, rule, end.name if end else statement.value, target_of(declared, target, class_key), why)
 
 
 def _record(base: Base, rule: Rule, words: str, target: dict[str, Any], why: str) -> None:

@@ -1,7 +1,8 @@
 """Drafts a property for each frequent phrase that has none."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 from django.utils.text import slugify
@@ -14,6 +15,7 @@ from kb.models import Base, Signature, Statement
 from kb.names import fold
 from kb.ontology.schema import Datatype, Ontology, Property
 
+MOST_DRAFTS = 30
 _SIGNATURES_LOOKED_AT = 1000
 _VALUES_LOOKED_AT = 10
 _LONGEST_KEY = 60
@@ -27,33 +29,38 @@ class Draft:
     examples: Sequence[Statement]
 
 
-def draft_properties(base: Base, ontology: Ontology) -> Iterator[Draft]:
+def draft_properties(base: Base, ontology: Ontology, dismissed: Collection[str]) -> list[Draft]:
     """The commonest first. A phrase that already names a property needs a binding, not a second property."""
-    shapes: dict[tuple[str, bool], list[Signature]] = defaultdict(list)
-    for signature in commonest_first(find_signatures(base, "unbound"))[:_SIGNATURES_LOOKED_AT]:
-        if {signature.subject_class, signature.object_class} - {""} <= ontology.classes.keys():
-            shapes[signature.phrase, bool(signature.object_class)].append(signature)
-    frequent = [group for group in shapes.values() if _total(group) >= FREQUENT]
-    examples = examples_of([group[0] for group in frequent], any_property=False, most=_VALUES_LOOKED_AT)
-    taken = {*ontology.properties, *(fold(declared.title) for declared in ontology.properties.values())}
-    for group in sorted(frequent, key=_total, reverse=True):
-        phrase, shown = group[0].phrase, examples[group[0].id]
-        key = slugify(phrase, allow_unicode=True).replace("-", "_")[:_LONGEST_KEY]
-        if key in taken or phrase in taken:
-            continue
-        try:
+    taken = {"", *dismissed, *ontology.properties, *(fold(each.title) for each in ontology.properties.values())}
+    groups: dict[str, list[Signature]] = {}
+    for group in _frequent_phrases(base, ontology):
+        key = slugify(group[0].phrase, allow_unicode=True).replace("-", "_")[:_LONGEST_KEY]
+        if key not in taken and group[0].phrase not in taken and len(groups) < MOST_DRAFTS:
+            groups.setdefault(key, group)
+    examples = examples_of([group[0] for group in groups.values()], any_property=False, most=_VALUES_LOOKED_AT)
+    drafts = []
+    for key, group in groups.items():
+        shown = examples[group[0].id]
+        # A few phrases make no valid key or label.
+        with suppress(ValidationError):
             declared = Property(
                 key=key,
-                label=phrase,
+                label=group[0].phrase,
                 domain=tuple(sorted({each.subject_class for each in group})),
                 range=tuple(sorted({each.object_class for each in group} - {""})),
                 datatype=None if group[0].object_class else _datatype(shown),
             )
-        except ValidationError:
-            # The phrase is punctuation alone.
-            continue
-        taken.add(key)
-        yield Draft(declared, group, _total(group), shown[:EXAMPLES])
+            drafts.append(Draft(declared, group, _total(group), shown[:EXAMPLES]))
+    return drafts
+
+
+def _frequent_phrases(base: Base, ontology: Ontology) -> list[list[Signature]]:
+    """Signatures that differ only in their classes can share a property."""
+    shapes: dict[tuple[str, bool], list[Signature]] = defaultdict(list)
+    for signature in commonest_first(find_signatures(base, "unbound"))[:_SIGNATURES_LOOKED_AT]:
+        if {signature.subject_class, signature.object_class} - {""} <= ontology.classes.keys():
+            shapes[signature.phrase, bool(signature.object_class)].append(signature)
+    return sorted((group for group in shapes.values() if _total(group) >= FREQUENT), key=_total, reverse=True)
 
 
 def _total(group: Sequence[Signature]) -> int:

@@ -16,8 +16,6 @@ from kb.ledger.write import Actor, writing
 from kb.models import Action, Base, Definition, SuggestionAnswer
 from kb.ontology.store import ontology_of
 
-MOST_DRAFTS = 50
-
 
 class Suggestion(Input):
     kind: Literal["new_property", "functional", "inverse_functional"]
@@ -34,9 +32,8 @@ def answers_of(base: Base) -> QuerySet[SuggestionAnswer]:
 
 
 def new_properties(base: Base) -> list[Draft]:
-    dismissed = _dismissed(base)
-    drafts = draft_properties(base, ontology_of(base))
-    return [draft for draft in drafts if ("new_property", draft.declared.key) not in dismissed][:MOST_DRAFTS]
+    dismissed = [key for kind, key in _dismissed(base) if kind == "new_property"]
+    return draft_properties(base, ontology_of(base), dismissed)
 
 
 def uniqueness(base: Base, key: str | None = None) -> list[Survey]:
