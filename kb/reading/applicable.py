@@ -1,27 +1,55 @@
 """Cuts a large ontology to what a chunk can be about."""
 
-from kb.ontology.schema import Class, Ontology, Property
-from kb.reading.english.cues import cues_of, stem
-from kb.reading.english.words import WORD
+import re
+import textwrap
+from collections import Counter
 
-MAX_PROPERTIES = 40
-MAX_CLASSES = 20
+from kb.ontology.schema import Class, Ontology, Property, Term
+from kb.reading.english.cues import cues_of, stem
+from kb.reading.english.words import FUNCTION_WORDS, WORD
+
+MAX_PROPERTIES = 36
+MAX_CLASSES = 12
+_LONGEST_GIST = 110
 
 
 def properties_for(ontology: Ontology, text: str) -> list[Property]:
-    """Those that the text has the most cues for, in their declared order."""
+    """Those that the text signals best, in their declared order. The base's own come before imported ones."""
     declared = list(ontology.properties.values())
     if len(declared) <= MAX_PROPERTIES:
         return declared
-    ranked = sorted(declared, key=lambda each: -len({cue[0].lower() for cue in cues_of(each, ontology).found_in(text)}))
-    kept = {each.key for each in ranked[:MAX_PROPERTIES]}
+    stems = _stems(text)
+
+    def rank(each: Property) -> tuple[float, ...]:
+        label, cues = _stems(each.title), cues_of(each, ontology)
+        share = len(label & stems) / (len(label) or 1)
+        has_synonym = any(pattern.search(text) for pattern in cues.synonyms)
+        is_signalled = share == 1 or has_synonym or bool(cues.stems & stems)
+        return is_signalled and not each.iri, share, has_synonym, not each.iri, bool(cues.stems & stems)
+
+    kept = {each.key for each in sorted(declared, key=rank, reverse=True)[:MAX_PROPERTIES]}
     return [each for each in declared if each.key in kept]
 
 
 def classes_for(ontology: Ontology, properties: list[Property], text: str) -> list[Class]:
-    """Those that the properties name come first, then those that the text does."""
-    named = {key for each in properties for key in (*each.domain, *each.range)}
-    stems = {stem(word) for word in WORD.findall(text)}
-    ranked = sorted(ontology.classes.values(), key=lambda each: (each.key not in named, stem(each.title) not in stems))
+    """Those that the properties name most come first, then those that the text names."""
+    uses = Counter(key for each in properties for key in (*each.domain, *each.range))
+    stems = _stems(text)
+    ranked = sorted(
+        ontology.classes.values(),
+        key=lambda each: (bool(uses[each.key]) and not each.iri, uses[each.key], stem(each.title) in stems),
+        reverse=True,
+    )
     kept = {each.key for each in ranked[:MAX_CLASSES]}
     return [each for each in ontology.classes.values() if each.key in kept]
+
+
+def gist(term: Term) -> str:
+    """Its description. Imported ones run to paragraphs, so those are cut to their first sentence."""
+    if not term.iri:
+        return term.description
+    return textwrap.shorten(re.split(r"(?<=\.)\s", term.description)[0], _LONGEST_GIST, placeholder="")
+
+
+def _stems(text: str) -> set[str]:
+    return {stem(word) for word in WORD.findall(text) if word.lower() not in FUNCTION_WORDS}

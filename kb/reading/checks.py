@@ -83,6 +83,11 @@ class Checker:
 
         start, end = self._bounds(proposal, declared, quote)
         is_state = not declared or declared.temporal == "state"
+        is_stand_in = signs.is_temporary(clauses, pivot)
+        if start.words and end.words and not target:
+            # "We grant a rent holiday. From May to July the rent is ..."
+            before = sentence_at(self.text, max(0, sentence.start - 3))
+            is_stand_in |= before.paragraph == sentence.paragraph and bool(signs.TEMPORARY.search(before.text))
         fields = {
             "subject": subject,
             "property": proposal.property,
@@ -95,7 +100,7 @@ class Checker:
             "from_words": start.words,
             "valid_to": end.value or (UNKNOWN if proposal.is_over and is_state else None),
             "to_words": end.words,
-            "temporary": is_state and (proposal.temporary or signs.is_temporary(clauses, pivot)),
+            "temporary": is_state and (proposal.temporary or is_stand_in),
             "confidence": min(proposal.confidence, DOUBTFUL if self._doubts else 1),
             "quote": quote[0],
             "quote_start": quote.start(),

@@ -9,7 +9,7 @@ from kb.inputs import parse
 from kb.ledger.drafts import MentionDraft
 from kb.llm.client import Model
 from kb.ontology.schema import Ontology, Property
-from kb.reading.applicable import classes_for, properties_for
+from kb.reading.applicable import classes_for, gist, properties_for
 from kb.reading.proposals import Proposal, Proposed
 from kb.reading.results import Context, Dropped
 
@@ -116,15 +116,26 @@ def _listed(items: Any) -> list[Any]:
 
 def _describe_ontology(ontology: Ontology, text: str) -> str:
     properties = properties_for(ontology, text)
-    classes = [f"- {each.key}: {each.description or each.title}" for each in classes_for(ontology, properties, text)]
-    return "\n".join(["Classes:", *classes, "Properties:", *map(_describe_property, properties)])
+    classes = classes_for(ontology, properties, text)
+    shown = {each.key for each in classes}
+    return "\n".join(
+        [
+            "Classes:",
+            *(f"- {each.key}: {gist(each) or each.title}" for each in classes),
+            "Properties:",
+            *(_describe_property(each, shown) for each in properties),
+        ]
+    )
 
 
-def _describe_property(declared: Property) -> str:
-    target = f"{declared.datatype} value" if declared.datatype else "|".join(declared.range) or "any"
-    label = "" if declared.title == declared.key.replace("_", " ") else f"{declared.title}. "
+def _describe_property(declared: Property, shown: set[str]) -> str:
+    def listed(keys: tuple[str, ...]) -> str:
+        return "|".join([key for key in keys if key in shown] or keys[:1]) or "any"
+
+    target = f"{declared.datatype} value" if declared.datatype else listed(declared.range)
+    label = "" if declared.title.lower() == declared.key.replace("_", " ") else f"{declared.title}. "
     event = " An event: its date is `from`." if declared.temporal == "event" else ""
-    return f"- {declared.key} ({'|'.join(declared.domain) or 'any'} -> {target}): {label}{declared.description}{event}"
+    return f"- {declared.key} ({listed(declared.domain)} -> {target}): {label}{gist(declared)}{event}"
 
 
 def _describe_document(context: Context, text: str) -> str:

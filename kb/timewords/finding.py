@@ -102,7 +102,13 @@ def _in_year_of(first: TimeWords, second: TimeWords, year: int) -> TimeWords:
 def _with_narrative_anchors(found: list[TimeWords]) -> list[TimeWords]:
     anchored: list[TimeWords] = []
     for this in found:
-        if this.kind == "narrative" and anchored and len(anchored[-1].words) < 100:
+        wants_a_day = this.words.endswith(("day", "date"))
+        if (
+            this.kind == "narrative"
+            and anchored
+            and len(anchored[-1].words) < 100
+            and not (wants_a_day and anchored[-1].words.isdigit())
+        ):
             this = this._replace(words=f"{this.words} ({anchored[-1].words})", relative=anchored[-1].relative)
         anchored.append(this)
     return anchored

@@ -67,6 +67,8 @@ def _compute(kind: str, parts: Parts, anchor: Period | None, order: DateOrder, t
         steps = _STEPS.get(parts.get("word", ""), 0)
         return _shift(anchor, steps, "day") if steps else anchor
     steps = _STEPS.get(parts.get("shift", ""), 0)
+    if "new" in parts:
+        steps = int(anchor.first.month > 6)
     if count := parts.get("count"):
         steps = (COUNTS.get(count) or int(count)) * (-1 if "back" in parts else 1)
     return _shift(anchor, steps, parts["unit"]) if "unit" in parts else anchor

@@ -70,6 +70,7 @@ SPELLINGS = _compile(
     ),
     shifted=(
         rf"(?<!the )(?<!her )(?<!his ){_SHIFT}\s+(?P<unit>week|month|year)",
+        r"the\s+(?P<new>new)\s+(?P<unit>year)",
         rf"{_COUNT}\s+{_UNIT}s?\s+(?P<back>ago)",
         rf"in\s+{_COUNT}\s+{_UNIT}s?['’]?s?\s+time",
     ),

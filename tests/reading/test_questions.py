@@ -120,7 +120,8 @@ CASES = {
         ["Ada Lund leads Project Kite ..2025-06-30", "Bo Eklund leads Project Kite 2025-07-01.."],
     ),
     "letter": (
-        "Ms Ada Lund\n\nDear Ada,\n\nYou will join Norvik as Senior Analyst. Your salary will be £50,000. You start on 3 March.",
+        "Ms Ada Lund\n\nDear Ada,\n\nYou will join Norvik as Senior Analyst. Your salary will be £50,000. "
+        "You start on 3 March.",
         {
             "yes": [
                 "Ada Lund works for Norvik",
@@ -164,9 +165,9 @@ def test_reading(read, case):
 
 
 def test_a_defined_term_reaches_later_chunks(read):
-    opening = 'The Quay Lease is between Ostra and Norvik Marine ("NVM") (the "Customer").'
+    opening = 'The Quay Lease is between Ostra and Norvik Marine ("NVM") (the "Recipient").'
     filler = "nothing more is said here. " * 60
-    text = f"{opening} {filler}\n\n{filler}Since 2020 Ostra has supplied the Customer."
+    text = f"{opening} {filler}\n\n{filler}Since 2020 Ostra has supplied the Recipient."
     reading = read(text, yes=["Ostra supplies Norvik Marine"])
     assert said(reading) == ["Ostra supplies Norvik Marine 2020.."]
     assert reading.statements[-1].object.other_names == ("NVM",)
@@ -189,7 +190,8 @@ def test_any_ontology_drives_it(read):
         ],
     )
     reading = read(
-        "The Alba has had Leeds as home port since 1990. Alba was refitted at Bristol in 2001. Its tonnage is 900 tonnes.",
+        "The Alba has had Leeds as home port since 1990. Alba was refitted at Bristol in 2001. "
+        "Its tonnage is 900 tonnes.",
         yes=["The home port of Alba is Leeds", "Alba was refitted at Bristol", "The tonnage of Alba is 900 tonnes"],
         kinds={"vessel": ["Alba"], "port": KINDS["place"]},
         ontology=ontology,

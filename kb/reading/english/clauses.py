@@ -15,7 +15,7 @@ VERB = (
 _BREAK = re.compile(
     rf""",\s+(?=(?:who|whom|whose|which)\b)
     | ;\s | ,?\s(?=(?:but|whereas|although|while|when|where|because|if|unless)\s)
-    | ,\s+(?=(?:and|so|then|having|after|before|succeeding|replacing)\s)
+    | ,\s+(?=(?:and|so|then|having|after|before|succeeding|replacing|latterly|most\s+recently)\s)
     | \s(?=and\s+(?:{VERB}|(?:he|she|it|they|we|you|his|her|its|your|then|from|since|in|on|as\s+of)\b))
     | \s(?=and\s+[a-z]{{3,}}ing\s+on\b)
     | \s(?=(?:before|after|until)\s+(?:[a-z]+ing|he|she|they)\b)
@@ -30,9 +30,11 @@ _APPOSITION = re.compile(
 _DESCRIPTION = re.compile(
     r"(?<=[a-z]),\s+(?:currently|formerly|previously|now|then|our|the|an?)\s[^,;]{3,70}(?P<close>,\s+)"
 )
+_HAS_VERB = re.compile(rf"\b(?:{VERB}|[a-z]{{2,}}(?:s|ing)\b|took|join|become|take|lead|run)")
 _NAME_ENDS = re.compile(r"\s[A-Z]\w+$")
 _SUBORDINATE = re.compile(
-    r"(?:Before|After|While|When|If|Unless|Although|Having|Prior to|Following|(?:Found|Bas|Headquarter|Establish|Form)ed|Born)\s+(?!\d|that\b)[^,]+,\s"
+    r"(?:Before|After|Until|While|When|If|Unless|Although|Having|Prior to|Following"
+    r"|(?:Found|Bas|Headquarter|Establish|Form)ed|Born)\s+(?!\d|that\b)[^,]+,\s"
 )
 _AFTER_DATE = re.compile(r"\s*\)?\s*(?:,\s+|\s+and\s+)(?!(?:to|until|till|through|on|with effect|effective)\b)")
 _FRONTED = re.compile(r"\W*(?:\S+\s+){0,4}")
@@ -82,6 +84,12 @@ class Clauses:
         return "".join(
             char if number == own else " " for char, number in zip(self.sentence, self._numbers, strict=False)
         )
+
+    def governing(self, position: int) -> int:
+        """A place in the clause whose verb this one shares, as in "Ada left in May and Bo in June"."""
+        while self.start(position) and not self.is_aside(position) and not _HAS_VERB.search(self.around(position)):
+            position = self.start(position) - 1
+        return position
 
     def start(self, position: int) -> int:
         return self._numbers.index(self.at(position))

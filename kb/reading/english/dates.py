@@ -25,12 +25,14 @@ _END = re.compile(
     re.IGNORECASE,
 )
 _NONE = re.compile(
-    r"\b(?:by|before|dated|born|than|instead\s+of|(?:letter|meeting|e-?mail|memo|notice|minutes)\s+(?:of|on|held)"
+    r"\b(?:by|before|dated|born|not|than|instead\s+of|(?:letter|meeting|e-?mail|memo|note|notice|minutes)\s+(?:of|on|held)"
     rf"|(?:following|further\s+to)\s+(?:[a-z]+\s+){{1,3}}(?:on|of)){_FILLER}",
     re.IGNORECASE,
 )
 _RANGE = re.compile(r"\s*(?:to|until|till|through|[-–—])\s*(?:the\s+end\s+of\s+)?", re.IGNORECASE)
 _STILL = re.compile(r"\s*(?:onwards?\b|(?:to|[-–—])\s*(?:present|date|now|\)|$))", re.IGNORECASE)
+_BACKDATED = re.compile(r"\b(?:back-?dated|retro\w+)\s+to\s+$")
+_UNTIL_EVENT = re.compile(r"\buntil\s[^,;\d]{1,50}\s(?:on|in)\s+$", re.IGNORECASE)
 _SELF_STARTING = re.compile(r"with immediate|effective", re.IGNORECASE)
 _TERM = r"((?:[A-Z]\w+ ){1,2}Date)"
 _NAMED_AFTER = re.compile(rf"\s*\((?:the\s+)?[\"“]?{_TERM}")
@@ -47,6 +49,10 @@ def role_of(sentence: str, date: TimeWords, dates: list[TimeWords]) -> Role:
     """A `point` is a date whose role the verb decides: "joined on" or "left on"."""
     before = sentence[: date.start]
     earlier = [other for other in dates if other.end <= date.start]
+    if _BACKDATED.search(before):
+        return "start"
+    if _UNTIL_EVENT.search(before):
+        return "end"
     if earlier and re.fullmatch(r"\s+and\s+", sentence[earlier[-1].end : date.start]) and "between" in before.lower():
         return "end"
     if (ending := _END.search(before)) and (ending[0][:2].isalpha() or (earlier and ending.start() < earlier[-1].end)):

@@ -56,11 +56,11 @@ def sentences(text: str) -> tuple[Sentence, ...]:
         is_label = is_short and block[-1] not in ".!?," and not is_row(block)
         is_heading = text[start] == "#" or (is_label and first == start and not found)
         is_item = text[start] in "-*•" and first > start
-        lead_in = above if (is_item and is_short) or is_row(block) else ""
+        lead_in = above if is_row(block) or (is_item and (is_label or above.endswith(":"))) else ""
         for left, right in [(0, len(block))] if is_row(block) or (is_item and is_label) else _spans(block):
             found.append(Sentence(first + left, block[left:right], paragraph, is_heading, text[start] == ">", lead_in))
         if not is_item and not is_row(block):
-            above = found[-1].text if is_short or block.endswith(":") else ""
+            above = found[-1].text if (is_short and not FIELD.match(block)) or block.endswith(":") else ""
     return tuple(found)
 
 

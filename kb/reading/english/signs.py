@@ -14,14 +14,16 @@ FUTURE = phrases("future")
 PRESENT = phrases("present")
 UNCHANGED = phrases("unchanged")
 
-_TEMPORARY = phrases("temporary")
+TEMPORARY = phrases("temporary")
 _HEDGE = phrases("hedge")
 _HEDGE_AFTER = phrases("hedge_after")
 _CONDITION = phrases("condition")
-_STILL_AN_ENDING = phrases("still_an_ending")
+NO_LONGER = phrases("no_longer")
+WAS_SO = phrases("was_so")
 _REPLACED = re.compile(
-    r"\b(?:(?:over|role|post|job|reins|charge)\b[^,;]{0,60}\bfrom|succe(?:ed|ss)\w*(?: to)?|replac(?:e|es|ed|ing)"
-    r"|in place of|instead of|rather than|(?:up|down) from|previously|formerly)\s+(?:[a-z]+\s+){0,3}(?<!by )$",
+    r"\b(?:(?:over|inherit\w*|role|post|job|reins|charge)\b[^,;]{0,60}\bfrom|succe(?:ed|ss)\w*(?: to)?"
+    r"|replac(?:e|es|ed|ing)|in place of|instead of|rather than|(?:up|down) from|previously|formerly)"
+    r"\s+(?:[a-z]+\s+){0,3}(?<!by )$",
     re.IGNORECASE,
 )
 _HANDS_OVER = re.compile(r"\s*(?:\w+\s+){0,3}(?:(?:succeeded|replaced)\b[^;]{0,60}\bby|hand\w*\b[^;]{0,60}\bto)\b")
@@ -34,7 +36,7 @@ def hedge(clauses: Clauses, position: int) -> str:
     """The words, if any, that make what ends at `position` a wish, a denial or a condition."""
     clause = clauses.around(position)
     found = _HEDGE.search(clause, 0, position) or _HEDGE_AFTER.search(clause, position)
-    if found and _STILL_AN_ENDING.search(clause):
+    if found and re.search(r"not|n.t", found[0]) and NO_LONGER.search(clause):
         return ""
     opens_at = clauses.start(position)
     if not found and opens_at and clause.lstrip().startswith("that"):
@@ -51,7 +53,7 @@ def _is_conditional(sentence: str) -> bool:
 
 def is_temporary(clauses: Clauses, position: int) -> bool:
     clause = clauses.around(position)
-    return any(not _REPLACED.search(clause[: found.start()]) for found in _TEMPORARY.finditer(clause))
+    return any(not _REPLACED.search(clause[: found.start()]) for found in TEMPORARY.finditer(clause))
 
 
 def is_replaced(sentence: str, start: int, end: int) -> bool:

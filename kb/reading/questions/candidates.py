@@ -21,7 +21,7 @@ _STOOD_IN_FOR = re.compile(r"\b(?:cover\w*|(?:stand|stood|fill|step)\w* in|deput
 class Candidate:
     """`pivot` is the end whose clause makes the claim, and `cues` are the words there that signal its property.
 
-    The model's verdict fills in `truth` and `is_over`.
+    The model's verdict fills in `truth`, and `ended`: the share of that which says that it is over.
     """
 
     declared: Property
@@ -30,7 +30,9 @@ class Candidate:
     pivot: Spot
     cues: list[Spot] = field(default_factory=list)
     truth: float = 0
-    is_over: bool = False
+    ended: float = 0
+    # Whether the thesaurus knows its property. Only then does the lack of a cue count against it.
+    expects_a_cue: bool = False
 
     @property
     def spots(self) -> list[Spot]:
@@ -58,6 +60,7 @@ def candidates(scene: Scene, cues: dict[Property, Cues], ontology: Ontology, ref
         for subject, target in _ends(scene, declared, bool(found or above), ontology, references):
             candidate = _candidate(scene, declared, subject, target, found)
             candidate.cues = candidate.cues or above
+            candidate.expects_a_cue = bool(own.synonyms) and target.kind != "title"
             names = " ".join(spot.thing.name for spot in (subject, target) if spot.thing)
             if own.rule_out(f"{scene.clauses.around(candidate.pivot.start)} {names}"):
                 continue
@@ -104,8 +107,9 @@ def _ends(
     yield from pairs
     if not pairs or not declared.domain:
         yield from ((subject, target) for subject in implied(declared.domain) for target in targets)
-    if not targets and not declared.datatype:
-        yield from ((subject, target) for subject in subjects for target in implied(declared.range))
+    absent = tuple(key for key in declared.range if not present((key,)))
+    if absent or (not targets and not declared.datatype):
+        yield from ((subject, target) for subject in subjects for target in implied(absent))
 
 
 def _values(scene: Scene, declared: Property, is_cued: bool) -> list[Spot]:
@@ -124,7 +128,10 @@ def _candidate(scene: Scene, declared: Property, subject: Spot, target: Spot, cu
         return Candidate(declared, subject, target, target, cues)
     pivot = spots[-1] if target.thing else target
     cues = [cue for cue in cues if not (target.kind == "date" and target.overlaps(cue.start, cue.end))]
-    near = [cue for cue in cues if clause_at(cue.start) == clause_at(pivot.start)]
+    own = (clause_at(pivot.start), clause_at(scene.clauses.governing(pivot.start)))
+    near = [cue for cue in cues if clause_at(cue.start) in own]
+    # A term is about its thing, however much address lies between them.
+    near = near or [cue for cue in cues if pivot.thing and cue.words in pivot.thing.terms and cue.start > pivot.start]
     if not near and target.thing:
         # "A joined B in 2015 and became chief executive in 2020", and "Based in B, A makes pumps".
         for cue in cues:
@@ -152,7 +159,11 @@ def _is_plausible(scene: Scene, candidate: Candidate, topic: Thing | None) -> bo
     if not (subject.thing and target.thing):
         return True
     if subject.thing.class_key == target.thing.class_key and scene.are_listed(subject, target):
-        return bool(candidate.cues) and candidate.declared.symmetric
+        # "Austin, Texas" is no list.
+        is_address = (
+            candidate.declared.transitive and not subject.thing.sort and scene.text[subject.end : target.start] == ", "
+        )
+        return is_address or (bool(candidate.cues) and candidate.declared.symmetric)
     return not _has_a_subject_of_its_own(scene, *candidate.spots)
 
 

@@ -3,6 +3,8 @@
 import re
 
 from kb.reading.english import signs
+from kb.reading.english.dates import role_of
+from kb.reading.english.sentences import FIELD
 from kb.reading.english.words import any_of, phrases
 from kb.reading.questions.candidates import Candidate
 from kb.reading.questions.scenes import Scene
@@ -10,6 +12,11 @@ from kb.reading.questions.things import Spot
 from kb.reading.questions.timing import Timed
 from kb.timewords import TimeWords
 
+_ANNOUNCES = re.compile(
+    r":$|^[^.]*\beffective\b[^.]*$|\bthe following\b|\bas follows\b"
+    r"|^\W*(?:Effective|Start|Commencement)(?: date| from)?\W*:|^This \w+ (?:is|takes|shall|will)\b",
+    re.IGNORECASE,
+)
 _INFERRED = 0.85
 _SUCCESSION = phrases("succession")
 _SAME_PERIOD = phrases("same_period")
@@ -57,6 +64,9 @@ def carry_forward(claims: list[Timed], earlier: list[Timed]) -> None:
             None,
         )
         if not source or source.candidate.declared.temporal != "state":
+            continue
+        # A new rent says nothing of when the tenant came.
+        if source.candidate.target.kind == "number" and claim.candidate.target.thing:
             continue
         if _SAME_PERIOD.search(claim.scene.text):
             claim.start, claim.end = source.start, source.end
@@ -113,3 +123,26 @@ def carry_back(scene: Scene, dates: list[TimeWords], earlier: list[Timed]) -> No
                 signs.FUTURE.search(claim.clause) or signs.BEGINS.search(claim.clause) or ":" in claim.clause
             ):
                 claim.start = dates[0]
+
+
+def announced_start(scene: Scene, dates: list[TimeWords]) -> TimeWords | None:
+    """The date that a sentence gives to what comes after it: "From 1 May the following apply:"."""
+    if len(dates) == 1 and _ANNOUNCES.search(scene.text) and role_of(scene.text, dates[0], dates) == "start":
+        return dates[0]
+    return None
+
+
+def carry_down(claims: list[Timed], start: TimeWords | None) -> None:
+    for claim in claims:
+        is_change = (
+            claim.scene.sentence.lead_in
+            or signs.BEGINS.search(claim.clause)
+            or signs.FUTURE.search(claim.clause)
+            or FIELD.match(claim.scene.text)
+        )
+        if (
+            is_change
+            and _takes_dates(claim)
+            and not (claim.start or claim.end or claim.is_over or signs.UNCHANGED.search(claim.clause))
+        ):
+            claim.start = start

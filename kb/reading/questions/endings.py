@@ -6,35 +6,50 @@ from kb.reading.english import signs
 from kb.reading.questions.candidates import Candidate
 from kb.reading.questions.scenes import Scene
 
+_ENDED_WITH_A_WORD = 0.2
 _JOINS_FROM = re.compile(r"\b(?:join|c[ao]me|arriv)\w*\b[^,;]*\bfrom\s+$")
 _FORMER = re.compile(
-    r"\b(?:former(?:ly)?|used to|ex-|once (?=\w+ed\b)|previously (?=\w+ed\b|at\b|with\b))", re.IGNORECASE
+    r"\b(?:former(?:ly)?|used to|latterly|ex-|once (?=\w+ed\b)|previously (?=\w+ed\b|at\b|with\b))", re.IGNORECASE
 )
 _OBJECT_FOLLOWS = re.compile(r"\s+(?:(?:as|from|of|at|with)\s+(?:[\w-]+\s+){0,4})?(?:the\s+)?")
 
 
 def _clause(scene: Scene, candidate: Candidate) -> str:
     """The claim's clause, without the words of its names."""
-    clause = scene.clauses.around(candidate.pivot.start)
-    return "".join(char if char == " " else plain for char, plain in zip(clause, scene.unnamed, strict=True))
+    clauses, pivot = scene.clauses, candidate.pivot.start
+    own = (clauses.at(pivot), clauses.at(clauses.governing(pivot)))
+    return "".join(char if clauses.at(at) in own else " " for at, char in enumerate(scene.unnamed))
 
 
 def ending_word(scene: Scene, candidate: Candidate) -> re.Match[str] | None:
     return signs.ENDS.search(_clause(scene, candidate))
 
 
+def looks_back(scene: Scene, candidate: Candidate) -> bool:
+    clause = _clause(scene, candidate)
+    return bool(signs.WAS_SO.search(clause) or signs.ENDS.search(clause) or signs.OVER.search(clause))
+
+
 def is_over(scene: Scene, candidate: Candidate) -> bool:
     if candidate.target.kind == "date":
         return False
     clause, pivot, ending = _clause(scene, candidate), candidate.pivot, ending_word(scene, candidate)
-    is_past = signs.tense(clause) == "past" and not signs.BEGINS.search(clause) and not signs.PRESENT.search(clause)
-    if candidate.is_over and (ending or is_past or signs.OVER.search(clause)):
+    is_current = signs.BEGINS.search(clause) or signs.PRESENT.search(clause)
+    is_past = not is_current and (signs.tense(clause) == "past" or signs.ENDS.search(scene.unnamed))
+    if candidate.ended > 0.5 and (ending or is_past or signs.OVER.search(clause)):
         return True
     if (pivot.thing and _JOINS_FROM.search(scene.text[: pivot.start])) or _FORMER.search(clause[: pivot.end]):
         return True
-    if not ending or ending.start() > pivot.start or signs.BEGINS.search(clause, ending.end(), pivot.start):
+    if signs.NO_LONGER.search(clause) or (is_past and signs.WAS_SO.search(clause[: pivot.end])):
+        return True
+    if not ending or signs.BEGINS.search(clause, ending.end(), pivot.start):
         return False
-    return ending[0].lower() == "no longer" or bool(_OBJECT_FOLLOWS.fullmatch(clause, ending.end(), pivot.start))
+    # In "left Norvik for Ostra" the word is about Norvik alone.
+    if any(ending.end() <= spot.start < pivot.start for spot in scene.things):
+        return False
+    is_its_object = pivot.start > ending.start() and _OBJECT_FOLLOWS.fullmatch(clause, ending.end(), pivot.start)
+    is_its_cue = any(cue.overlaps(*ending.span()) for cue in candidate.cues)
+    return candidate.ended > _ENDED_WITH_A_WORD or bool(candidate.target.thing and (is_its_object or is_its_cue))
 
 
 def gives_way(scene: Scene, old: Candidate, new: Candidate) -> bool:

@@ -82,16 +82,16 @@ def find_names(
 def _weights(
     roster: Roster, sentence: Sentence, span: Span, cued: list[Property], cues: dict[Property, Cues]
 ) -> dict[str, float]:
-    """How far the sentence's cues favour each class. A name alone could be a town or a firm; what one joins is a firm."""
+    """How far the cues favour each class. A name alone could be a town or a firm, but what one joins is a firm."""
     weights: dict[str, float] = {}
     for declared in cued:
         before = cues[declared].found_in(sentence.text[: span.start])
+        before = [cue for cue in before if not cue[0].endswith((" to", " in", " from", " of"))]
         is_object = any(_TAKES_OBJECT.fullmatch(sentence.text, cue.end(), span.start) for cue in before)
         for each in roster.classes:
-            if declared.range and is_object and roster.ontology.fits(each.key, declared.range):
-                weights[each.key] = _OBJECT_WEIGHT
-            elif any(ends and roster.ontology.fits(each.key, ends) for ends in (declared.domain, declared.range)):
-                weights.setdefault(each.key, _CUED_WEIGHT)
+            if any(ends and roster.ontology.fits(each.key, ends) for ends in (declared.domain, declared.range)):
+                weight = _OBJECT_WEIGHT if is_object and declared.range else _CUED_WEIGHT
+                weights[each.key] = max(weight, weights.get(each.key, 1))
     return weights
 
 

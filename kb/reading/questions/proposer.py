@@ -8,7 +8,7 @@ from kb.reading.english.dates import dates_in
 from kb.reading.english.sentences import sentences
 from kb.reading.proposals import Proposal, Proposed
 from kb.reading.questions.candidates import Candidate, candidates
-from kb.reading.questions.carrying import carry_back, carry_forward, successors
+from kb.reading.questions.carrying import announced_start, carry_back, carry_down, carry_forward, successors
 from kb.reading.questions.naming import find_names
 from kb.reading.questions.references import References
 from kb.reading.questions.roster import Roster
@@ -19,7 +19,8 @@ from kb.reading.questions.verdicts import Judge
 from kb.reading.results import Context
 
 _LONGEST_PHRASE = 60
-_UNCUED_WEIGHT = 0.78
+# The model is often sure of what is merely plausible, so a claim without its expected cue is always doubtful.
+_UNCUED_WEIGHT = 0.7
 
 
 def propose(model: Model, ontology: Ontology, text: str, context: Context) -> Proposed:
@@ -37,6 +38,7 @@ def propose(model: Model, ontology: Ontology, text: str, context: Context) -> Pr
 
     claims: list[Timed] = []
     loose: list[Timed] = []
+    announced = None
     for sentence in own:
         is_cued = any(each.found_in(sentence.text) for each in cues.values())
         scene = Scene(sentence, references.follow(sentence, may_ask=is_cued))
@@ -50,9 +52,11 @@ def propose(model: Model, ontology: Ontology, text: str, context: Context) -> Pr
         loose += Timing(scene, unbound(scene, accepted), dates, lambda *_: True).claims()
         if found := Timing(scene, accepted, dates, judge.begins).claims():
             carry_forward(found, claims)
+            carry_down(found, announced)
             claims += found
         else:
             carry_back(scene, dates, claims)
+            announced = announced_start(scene, dates) or (None if sentence.is_heading else announced)
     proposals = [proposal for claim in (*claims, *loose) if (proposal := _proposal(claim))]
     return Proposed(proposals, drops + judge.drops, [thing.mention(with_terms=True) for thing in roster.things])
 
@@ -86,5 +90,4 @@ def _phrase(scene: Scene, candidate: Candidate) -> str:
 
 
 def _confidence(candidate: Candidate) -> float:
-    is_signalled = candidate.cues or candidate.target.kind == "title" or candidate.declared is UNBOUND
-    return round(candidate.truth * (1 if is_signalled else _UNCUED_WEIGHT), 2)
+    return round(candidate.truth * (_UNCUED_WEIGHT if candidate.expects_a_cue and not candidate.cues else 1), 2)

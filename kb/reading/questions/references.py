@@ -118,7 +118,13 @@ class References:
         is_beside = [
             spot.thing for spot in spots if spot.thing and fits(spot.thing) and spot.thing.sort != "organization"
         ]
-        return is_beside[0] if is_beside else self.implied(fits)
+        last = [
+            spot.thing
+            for each, found in self._history[-1:]
+            for spot in found
+            if spot.thing and fits(spot.thing) and not _ELSEWHERE.search(each.text[: spot.start])
+        ]
+        return next(iter([*is_beside, *last]), None) or self.implied(fits)
 
     def _meant(self, sentence: Sentence, match: re.Match[str], spots: list[Spot], may_ask: bool) -> Thing | None:
         word = match[0].lower()
@@ -135,6 +141,9 @@ class References:
             if _EMPTY_IT.match(sentence.text, match.start()):
                 return None
             before = [spot.thing for _, last in self._history[-2:][::-1] for spot in last if spot.thing]
+            if word == "it" and earlier:
+                # What somebody leads or signs is likelier the last sentence's project than its company.
+                before.sort(key=lambda thing: thing.sort == "organization")
             sorts = ("organization", "") if word == "there" else ("organization", "project", "contract", "")
             return next((thing for thing in (*earlier, *before, self.topic) if thing and thing.sort in sorts), None)
         return self._person(sentence, word, earlier, may_ask)

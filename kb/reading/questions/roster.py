@@ -7,6 +7,7 @@ from kb.ledger.drafts import MentionDraft
 from kb.llm.client import Model
 from kb.names import fold
 from kb.ontology.schema import Class, Ontology
+from kb.reading.applicable import gist
 from kb.reading.english.sentences import Sentence
 from kb.reading.english.words import COMMON_NOUNS, HONORIFICS, LEGAL_FORMS, WORD
 from kb.reading.questions import prompts
@@ -15,11 +16,14 @@ from kb.reading.questions.things import NOUNS, Sort, Spot, Thing, sort_of
 
 _WORDS_AROUND = 5
 _LEAST_ODDS = 0.04
+_TIE_BREAK = 3
 _HONORIFIC = re.compile(rf"\b({'|'.join(sorted(HONORIFICS))}|dear)\.?\s+$", re.IGNORECASE)
 _PRONOUN_BY_HONORIFIC = {"mr": "he", "sir": "he", "mrs": "she", "ms": "she", "miss": "she", "dame": "she"}
 _DEFINED = re.compile(
-    r"""(?:,?\s(?:an?|of|whose|registered|incorporated|company)\s(?:(?!\band\s[A-Z])[^()"“;]){0,160}?)?\s*\(\s*(?:hereinafter\s+(?:referred\s+to\s+as\s+|called\s+)?)?(?P<the>the\s+)?
-        (?:\**["“'‘]\**(?P<inner>the\s+)?(?P<quoted>[A-Z][^"”'’()*]{1,40})\**["”'’]\**|(?P<bare>[A-Z]{2,8}|(?<=the\s)[A-Z][a-z]+))\s*\)
+    r"""(?:,?\s(?:an?|of|whose|registered|incorporated|company)\s(?:(?!\band\s[A-Z])[^()"“;]){0,160}?)?
+        \s*\(\s*(?:hereinafter\s+(?:referred\s+to\s+as\s+|called\s+)?)?(?:the\s+)?
+        (?:\**["“'‘]\**(?:the\s+)?(?P<quoted>[A-Z][^"”'’()*]{1,40})\**["”'’]\**
+          |(?P<bare>[A-Z]{2,8}|(?<=the\s)[A-Z][a-z]+))\s*\)
     | ,?\s+\(?(?:also\s+)?(?:known|trading)\s+as\s+["“]?(?P<known>[A-Z][\w&-]*(?:\s[A-Z][\w&-]*)*)""",
     re.VERBOSE,
 )
@@ -49,7 +53,7 @@ class Roster:
     def learn(
         self, sentence: Sentence, span: Span, others: Sequence[Span], weights: dict[str, float], may_ask: bool
     ) -> bool:
-        """Takes in a span, given its sentence's other spans and a weight for each class. Says whether that took a question."""
+        """Takes in a span, given its sentence's spans and the classes' weights. Says whether that took a question."""
         asked = False
         if not self.knows(span):
             if same := self._same_as(sentence, span, others):
@@ -164,11 +168,14 @@ class Roster:
         before, after = sentence.text[: span.start].split(" "), sentence.text[span.end :].split(" ")
         passage = " ".join(before[-_WORDS_AROUND - 1 :]) + span.text + " ".join(after[: _WORDS_AROUND + 1])
         keys = {declared.title.lower(): declared.key for declared in self.classes}
-        kinds = {declared.title.lower(): declared.description for declared in self.classes}
+        kinds = {declared.title.lower(): gist(declared) for declared in self.classes}
         messages = prompts.about_kind(" ".join(passage.split()), span.text, kinds)
         odds = self.model.choose("names", messages, list(dict.fromkeys([*kinds, prompts.OTHER])))
         best = max(odds, key=odds.__getitem__)
+        # Cues may overrule "place", which is what a small model calls any odd word, and otherwise only break ties.
         if best in keys and self.sorts[keys[best]] != "person":
+            if self.sorts[keys[best]]:
+                weights = {key: min(weight, _TIE_BREAK) for key, weight in weights.items()}
             rivals = [label for label in keys if self.sorts[keys[label]] != "person"]
             best = max(rivals, key=lambda label: (odds[label] + _LEAST_ODDS) * weights.get(keys[label], 1))
         class_key = keys.get(best, "")

@@ -40,7 +40,7 @@ class Scene:
 
     def is_formula(self, spot: Spot) -> bool:
         """The "I" of a letter and "the Tenant" of a contract are in most of their sentences."""
-        return self.text[spot.start : spot.end] in ("I", "me", "my") or self._is_term(spot)
+        return self.text[spot.start : spot.end].lower() in ("i", "me", "my", "our") or self._is_term(spot)
 
     def is_bystander(self, spot: Spot) -> bool:
         """The B of "A will report to B and earn 5", whom the rest of the sentence is not about."""
@@ -48,7 +48,8 @@ class Scene:
         return not is_described and bool(_BYSTANDER.search(self.text[: spot.start]))
 
     def _is_term(self, spot: Spot) -> bool:
-        return spot.kind == "reference" and any(map(str.isupper, self.text[spot.start + 1 : spot.end]))
+        words = self.text[spot.start : spot.end]
+        return spot.kind == "reference" and spot.thing is not None and words.endswith(tuple(spot.thing.terms))
 
     def _quantities(self) -> Iterator[Spot]:
         dates = timewords.find(self.text)

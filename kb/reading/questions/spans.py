@@ -132,6 +132,8 @@ def _goes_on(text: str, run: list[re.Match[str]], token: re.Match[str]) -> bool:
 def _parts(run: list[re.Match[str]]) -> Iterator[tuple[list[re.Match[str]], bool]]:
     """Splits a title from a name ("Chief Executive Jo Marsh"), and a name from its paper ("Kite Charter")."""
     words = [_lower(token) for token in run]
+    if len(run) > 2 and words[0].endswith("s") and words[0][:-1] in JOBS:
+        run, words = run[1:], words[1:]
     jobs = [index for index, word in enumerate(words) if word in JOBS]
     if jobs and words[-1] not in LEGAL_FORMS:
         opens = next((index for index, word in enumerate(words[: jobs[-1] + 1]) if word in _OPENS_TITLE), 0)

@@ -60,6 +60,8 @@ class Timing:
             if gives_way(self.scene, old.candidate, new.candidate):
                 if new.is_over and not (new.start and new.end):
                     new.start, new.end, new.is_over = new.start or new.end, None, False
+                if not new.start and not old.end:
+                    new.start = old.start
                 old.start = None if old.start == new.start else old.start
                 old.end = (old.end if old.start else None) or new.start or old.end
                 old.is_over = old.gave_way = True
@@ -71,9 +73,13 @@ class Timing:
             return found
         found.is_over = is_over(self.scene, candidate)
         own = [date for date in self.roles if self.clause_at(date.start) == self.clause_at(candidate.pivot.start)]
-        # A plain preposition beats a bare "on", and a calendar date beats "two weeks ago".
-        ranked = sorted(own, key=lambda date: (self.roles[date] == "point", date.kind in ("shifted", "weekday", "day")))
-        for date in (*ranked, *self._borrowed(candidate, own)):
+
+        def turn(date: TimeWords) -> tuple[int, ...]:
+            """A plain preposition beats a bare "on", and a calendar date beats "two weeks ago"."""
+            is_vague = date.kind in ("shifted", "weekday", "day")
+            return self.roles[date] == "point", date not in own, is_vague, abs(date.start - candidate.pivot.end)
+
+        for date in sorted([*own, *self._borrowed(candidate, own)], key=turn):
             side = self._side(found, date, date in own)
             if side == "start":
                 found.start = found.start or date
@@ -91,7 +97,9 @@ class Timing:
         earlier = [date for date in self.roles if date.end <= opens_at and not clauses.is_aside(date.start)]
         if earlier and not is_aside:
             date = earlier[-1]
-            if own:
+            if self._opens_with_until(date):
+                yield date
+            elif own:
                 # "Started it in 2019 and led it until 2021".
                 is_until = all(self.roles[each] == "end" for each in own)
                 if is_until and self._is_idle(candidate, date) and signs.BEGINS.search(clauses.around(date.start)):
@@ -105,9 +113,12 @@ class Timing:
             if not self._is_idle(candidate, date):
                 return
             words = clauses.around(date.start)
-            begins_it = not own and not is_aside and (role == "start" or signs.BEGINS.search(words))
+            begins_it = not is_aside and (role == "start" or (not own and signs.BEGINS.search(words)))
             if begins_it or role == "end" or signs.ENDS.search(words):
                 yield date
+
+    def _opens_with_until(self, date: TimeWords) -> bool:
+        return self.clause_at(date.start) == 0 and self.scene.text.startswith("Until ")
 
     def _is_idle(self, candidate: Candidate, date: TimeWords) -> bool:
         """Whether the date's clause claims nothing of its own, and is about nobody else."""
@@ -143,7 +154,7 @@ class Timing:
         if role == "none":
             return "end" if is_ending and re.search(r"\bby\s+$", words[: date.start]) else ""
         if not is_own and date.start < candidate.pivot.start:
-            return "end" if is_ending and not found.end else "start"
+            return "end" if (is_ending and not found.end) or self._opens_with_until(date) else "start"
         if role == "end":
             return "end"
         began, ended = (_last_before(verbs, words, date.start) for verbs in (signs.BEGINS, signs.ENDS))

@@ -8,6 +8,7 @@ from kb.reading.english import signs
 from kb.reading.locating import locate
 from kb.reading.questions import prompts, wording
 from kb.reading.questions.candidates import Candidate, distance
+from kb.reading.questions.endings import looks_back
 from kb.reading.questions.scenes import Scene
 from kb.reading.questions.things import Spot
 from kb.reading.results import Dropped
@@ -15,10 +16,9 @@ from kb.timewords import TimeWords
 
 MAX_QUESTIONS = 16
 # A claim that no word signals, or whose end is guessed, is often merely plausible. It must be more probable.
-LEAST_CUED, LEAST_GUESSED, LEAST_UNCUED = 0.5, 0.8, 0.93
+LEAST_CUED, LEAST_GUESSED, LEAST_UNCUED = 0.5, 0.8, 0.95
 LEAST_BEGINNING = 0.8
-# Of what is over, a small model often says "no" where it should say "ended".
-ENDED_WEIGHT = 2.5
+UNSETTLED = (0.1, 0.85)
 # How far behind the best reading of the same two ends another may be.
 MARGIN = 0.1
 
@@ -56,10 +56,7 @@ class Judge:
                 self._drop_hedged(scene, candidate, hedge)
                 continue
             asked += 1
-            odds = self._ask(scene, self._claim(candidate))
-            candidate.is_over = odds[prompts.ENDED] > odds[prompts.YES]
-            held = odds[prompts.YES] + odds[prompts.ENDED] * (ENDED_WEIGHT if candidate.cues else 1)
-            candidate.truth = held / (held + odds[prompts.NO])
+            self._weigh(scene, candidate)
             if candidate.truth >= _least_truth(candidate):
                 believed.append(candidate)
         if unasked:
@@ -72,8 +69,17 @@ class Judge:
         odds = self._ask(scene, f"{self._claim(candidate)}, and this began {wording.at(date)}")
         return 1 - odds[prompts.NO] >= LEAST_BEGINNING
 
-    def _claim(self, candidate: Candidate) -> str:
-        return wording.claim(candidate.declared, candidate.subject, candidate.target, self.ontology)
+    def _weigh(self, scene: Scene, candidate: Candidate) -> None:
+        odds = self._ask(scene, self._claim(candidate))
+        candidate.truth = 1 - odds[prompts.NO]
+        candidate.ended = odds[prompts.ENDED] / (candidate.truth or 1)
+        # Of what is over, a small model often says "no" where it should say "ended".
+        if candidate.cues and UNSETTLED[0] < candidate.truth < UNSETTLED[1] and looks_back(scene, candidate):
+            again = self._ask(scene, self._claim(candidate, in_past=True))
+            candidate.truth = max(candidate.truth, 1 - again[prompts.NO])
+
+    def _claim(self, candidate: Candidate, in_past: bool = False) -> str:
+        return wording.claim(candidate.declared, candidate.subject, candidate.target, self.ontology, in_past)
 
     def _ask(self, scene: Scene, claim: str) -> dict[str, float]:
         text = wording.plain(scene)
@@ -113,7 +119,7 @@ class Judge:
 
 def _least_truth(candidate: Candidate) -> float:
     if not candidate.cues and candidate.target.kind != "title":
-        return LEAST_UNCUED
+        return LEAST_UNCUED if candidate.expects_a_cue else LEAST_GUESSED
     return LEAST_GUESSED if candidate.guesses_a_link else LEAST_CUED
 
 
@@ -128,6 +134,11 @@ def _is_accounted_for(scene: Scene, candidate: Candidate, believed: list[Candida
     others = [each for each in believed if each.declared is not candidate.declared]
     spent = [cue for each in others for cue in each.cues if each.target.thing]
     target = candidate.target
+    if candidate.guesses_a_link and any(
+        each.declared is candidate.declared and not each.guesses_a_link and each.cues == candidate.cues
+        for each in believed
+    ):
+        return True
     if candidate.guesses_a_link or target.kind == "text":
         # The "lead" of "lead of Project Kite" has been read already, and so has the "manager" of "sales manager".
         titles = [each.target for each in others if not each.target.thing and candidate.guesses_a_link]
@@ -160,7 +171,9 @@ def _beats(scene: Scene, one: Candidate, other: Candidate) -> bool:
     ends = _rival_ends(one, other)
     if not ends or scene.clauses.at(one.pivot.start) != scene.clauses.at(other.pivot.start):
         return False
-    takes_turns = one.is_over != other.is_over or any(signs.is_replaced(scene.text, end.start, end.end) for end in ends)
+    takes_turns = abs(one.ended - other.ended) > 0.5 or any(
+        signs.is_replaced(scene.text, end.start, end.end) for end in ends
+    )
     return not takes_turns and not scene.are_listed(*ends)
 
 

@@ -12,8 +12,12 @@ _POSSESSIVE = re.compile(
 )
 _THIRD_PERSON = ("he", "him", "his", "she", "her", "its")
 _STAND_IN = re.compile(
-    r"\b(?:on an? (?:interim|acting|temporary) basis|acting(?! (?:as|for|on)\b)|interim|temporarily)\b", re.IGNORECASE
+    r"\b(?:on an? (?:interim|acting|temporary) basis|acting(?! (?:as|for|on)\b)|interim|temporarily"
+    r"|(?:covering|(?:standing|filling|stepping) in|deputi[sz]ing)(?: for(?: [^\s,;]+){1,3})? as)\b",
+    re.IGNORECASE,
 )
+_NO_LONGER = re.compile(r"\bno longer\b|(?P<verb>\w+?)(?:n['’]t| not)(?P<rest> [^.,;]{1,80}?) any ?(?:more|longer)\b")
+_IRREGULAR = {"is": "was", "has": "had", "leads": "led", "sits": "sat", "runs": "ran", "holds": "held", "sells": "sold"}
 _PREPOSITIONS = ("of", "by", "at", "in", "on", "to", "for", "from", "with", "after", "under")
 _PLURAL_NOUNS = ("headquarters", "premises", "earnings", "terms", "sales", "series", "sports", "operations", "goods")
 
@@ -35,11 +39,13 @@ def plain(scene: Scene) -> str:
             pieces += [text[at : spot.start], "at " if word == "there" else "", spot.thing.name, "'s" if owns else ""]
             at = spot.end
         named.append(spot.thing)
-    # A small model denies that an acting lead leads. Code marks the claim temporary.
-    return " ".join(_STAND_IN.sub("", "".join([*pieces, text[at:]])).replace("**", "").split())
+    said = "".join([*pieces, text[at:]]).replace("**", "")
+    # A small model denies that an acting lead leads, or that one who no longer does ever did. Code notes both.
+    said = _NO_LONGER.sub(lambda found: f"{found['verb'] or ''}{found['rest'] or ''}", _STAND_IN.sub("", said))
+    return " ".join(said.split())
 
 
-def claim(declared: Property, subject: Spot, target: Spot, ontology: Ontology) -> str:
+def claim(declared: Property, subject: Spot, target: Spot, ontology: Ontology, in_past: bool) -> str:
     def name(spot: Spot) -> str:
         if spot.thing and spot.kind == "implied":
             return (
@@ -50,10 +56,16 @@ def claim(declared: Property, subject: Spot, target: Spot, ontology: Ontology) -
         return spot.thing.name if spot.thing else spot.words
 
     if verb := _as_verb(declared):
-        said = f"{name(subject)} {verb} {name(target)}".strip()
+        said = f"{name(subject)} {_past(verb) if in_past else verb} {name(target)}".strip()
     else:
-        said = f"{noun_phrase(declared, subject)} is {name(target) or 'true'}"
+        said = f"{noun_phrase(declared, subject)} {'was' if in_past else 'is'} {name(target) or 'true'}"
     return said[0].upper() + said[1:].removesuffix(".")
+
+
+def _past(verb: str) -> str:
+    first, _, rest = verb.partition(" ")
+    regular = first if first == "was" else re.sub(r"e?s$", "ed", first)
+    return f"{_IRREGULAR.get(first, regular)} {rest}".strip()
 
 
 def at(date: TimeWords) -> str:
