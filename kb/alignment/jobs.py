@@ -33,7 +33,7 @@ log = logging.getLogger(__name__)
 
 
 class JobView(TypedDict):
-    state: Literal["idle", "working", "failed"]
+    status: Literal["idle", "working", "failed"]
     note: str
     error: str
 
@@ -63,10 +63,10 @@ def _has_work(base: Base) -> bool:
 def describe_job(base: Base) -> JobView:
     job = Alignment.objects.filter(base=base).first() or Alignment()
     if not is_idle(base):
-        return {"state": "working", "note": job.note, "error": ""}
+        return {"status": "working", "note": job.note, "error": ""}
     if job.error and _has_work(base):
-        return {"state": "failed", "note": "", "error": job.error}
-    return {"state": "idle", "note": "", "error": ""}
+        return {"status": "failed", "note": "", "error": job.error}
+    return {"status": "idle", "note": "", "error": ""}
 
 
 def run(base_id: int) -> bool:

@@ -144,11 +144,11 @@ def test_failures_are_retried_a_few_times_and_then_shown(base, endpoint, api, ed
     assert jobs.is_idle(base)
     url = f"/api/kbs/{base.id}/alignment"
     shown = api(editor).get(url).json()
-    assert shown["state"] == "failed" and shown["error"]
-    assert api(editor).post(f"{url}/retry").json()["state"] == "working"
+    assert shown["status"] == "failed" and shown["error"]
+    assert api(editor).post(f"{url}/retry").json()["status"] == "working"
     endpoint.default = choosing(pays=["works_for (reversed)"])
     jobs.finish(base)
-    assert (jobs.describe_job(base)["state"], len(facts(base))) == ("idle", 1)
+    assert (jobs.describe_job(base)["status"], len(facts(base))) == ("idle", 1)
 
 
 def test_a_job_that_keeps_killing_its_worker_is_given_up(base):
