@@ -3,7 +3,9 @@
 import re
 from decimal import Context, Decimal
 
-from kb.periods import period
+from kb.amounts import amount
+from kb.periods import Period, period
+from kb.timewords import resolve
 
 _NUMBER = re.compile(r"[+-]?(\d{1,60}(\.\d{0,60})?|\.\d{1,60})([eE][+-]?\d{1,2})?", re.ASCII)
 _EXACT = Context(prec=200)
@@ -23,3 +25,15 @@ def canonical(raw: str, datatype: str | None) -> str:
             raise ValueError(f"{text[:40]!r} is neither true nor false")
         return text.lower()
     return text
+
+
+def typed(words: str, datatype: str | None, anchor: Period | None) -> tuple[str, str]:
+    """The value and any unit in words that were stored under another datatype, or none. Raises ValueError."""
+    try:
+        return canonical(words, datatype), ""
+    except ValueError:
+        if datatype == "number" and (found := amount(words)):
+            return found.value, found.unit
+        if datatype == "date" and (day := resolve(words, anchor)):
+            return day.text, ""
+        raise

@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
-from kb.ledger.rules import typed_value
 from kb.models import Signature, Statement
 from kb.names import fold
 from kb.ontology.schema import Datatype, Ontology, Property
-from kb.values import canonical
+from kb.periods import optional_period
+from kb.values import typed
 
 # In a large ontology, hundreds of properties can fit a pair of classes.
 MOST_CANDIDATES = 12
@@ -82,7 +82,7 @@ def datatypes_of(examples: Sequence[Statement]) -> list[Datatype]:
 
     def reads_as(example: Statement, datatype: Datatype) -> bool:
         try:
-            canonical(typed_value(example, datatype)[0], datatype)
+            typed(example.value, datatype, optional_period(example.anchor))
         except ValueError:
             return False
         return True

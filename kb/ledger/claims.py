@@ -15,7 +15,7 @@ from kb.ontology.schema import Ontology, Property
 from kb.periods import optional_end, optional_period
 from kb.quotes import squeeze
 from kb.timewords import resolve
-from kb.values import canonical
+from kb.values import typed
 
 _SAID = f"""
     SELECT s.id, s.claim, s.property, s.subject_id, s.object_id, s.value, s.unit, s.valid_from, s.valid_to,
@@ -100,11 +100,11 @@ def _claim(said: Said, declared: Property, directory: Directory, ontology: Ontol
             flags.add("range")
     else:
         value = _redated(said, said.value, said.value_words) if declared.datatype == "date" else said.value
-        unit = said.unit or declared.unit or ""
         try:
-            value = canonical(value, declared.datatype)
+            value, unit = typed(value, declared.datatype, optional_period(said.date))
         except ValueError:
             flags.add({"date": "no_date", "number": "no_number"}.get(declared.datatype or "", "range"))
+        unit = unit or said.unit or declared.unit or ""
         if not declared.datatype:
             flags.add("range")
     key = said.key_and_current_version[0] if said.key_and_current_version else ""

@@ -1,7 +1,6 @@
 """Executes bindings and implications: each gives its signature's statements a copy under its property."""
 
 from collections.abc import Collection, Iterator, Sequence
-from contextlib import suppress
 from copy import copy
 from functools import cache, partial
 from hashlib import blake2b
@@ -9,14 +8,10 @@ from typing import Any
 
 from django.db.models import Q, QuerySet
 
-from kb.amounts import amount
 from kb.ledger.changes import Changes
 from kb.models import Definition, Rule, Statement
 from kb.names import fold
 from kb.ontology.schema import Ontology
-from kb.periods import optional_period
-from kb.timewords import resolve
-from kb.values import canonical
 
 
 def claim_key(*parts: Any) -> int:
@@ -111,23 +106,6 @@ def _copy(rule: Rule, source: Statement, datatype: str | None) -> Statement:
         made.subject, made.object = source.object, source.subject
     if rule.object or rule.value:
         made.object, made.value, made.value_words, made.unit = rule.object, rule.value, "", ""
-    if datatype:
-        made.object, made.value = None, made.object.name if made.object else made.value
-        value, made.unit = typed_value(made, datatype)
-        # The words are kept even when they give no date yet: a corrected document date may resolve them.
-        if value != made.value or datatype == "date":
-            made.value, made.value_words = value, made.value_words or made.value
+    if datatype and made.object:
+        made.object, made.value = None, made.object.name
     return made
-
-
-def typed_value(said: Statement, datatype: str) -> tuple[str, str]:
-    """With its unit. A value that fitted no property was kept as written, and stays so if it is not of the datatype."""
-    try:
-        canonical(said.value, datatype)
-    except ValueError:
-        if datatype == "number" and (found := amount(said.value)):
-            return found.value, found.unit or said.unit
-        if datatype == "date":
-            with suppress(ValueError):
-                return str(resolve(said.value, optional_period(said.anchor)) or said.value), said.unit
-    return said.value, said.unit

@@ -57,3 +57,11 @@ def test_the_business_pack_closes_successions_and_ends_pay_with_employment(base)
     properties = ontology_of(base).properties
     assert properties["leads"].inverse_functional and properties["salary"].functional
     assert properties["salary"].ends_with == properties["job_title"].ends_with == "works_for"
+
+
+def test_values_take_a_new_datatype_without_a_second_reading(ledger):
+    ledger.declare({"key": "prize", "datatype": "text"})
+    ledger.add("a", "2020-01-01", said("Ida", "prize", "2 million euros"), said("Jon", "prize", "1st and 2nd"))
+    ledger.declare({"key": "prize", "datatype": "number"})
+    assert (ledger.fact("Ida")["value"], ledger.fact("Ida")["unit"]) == ("2000000", "EUR")
+    assert (ledger.fact("Jon")["value"], ledger.fact("Jon")["flags"]) == ("1st and 2nd", ["no_number"])
