@@ -16,7 +16,7 @@ _BREAK = re.compile(
     rf""",\s+(?=(?:who|whom|whose|which)\b)
     | ;\s | ,?\s(?=(?:but|whereas|although|while|when|where|because|if|unless)\s)
     | ,\s+(?=(?:and|so|then|having|after|before|succeeding|replacing|latterly|most\s+recently)\s)
-    | \s(?=and\s+(?:{VERB}|(?:he|she|it|they|we|you|his|her|its|your|then|from|since|in|on|as\s+of)\b))
+    | \s(?=and\s+(?:{VERB}|(?:he|she|it|they|we|you|his|her|its|your|now|still|then|from|since|in|on|as\s+of)\b))
     | \s(?=and\s+[a-z]{{3,}}ing\s+on\b)
     | \s(?=(?:before|after|until)\s+(?:[a-z]+ing|he|she|they)\b)
     | \s(?=who\s) | \s(?=to\s+(?:join|become|take\s+up)\b)

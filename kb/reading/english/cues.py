@@ -20,6 +20,7 @@ _THESAURUS = [
     for entry in LEXICON["thesaurus"]
 ]
 _EXCEPTION = re.compile(r"\b(?:not an?|other than (?:its|the|an?))\s+(\w+)", re.IGNORECASE)
+_MERE_WORK = re.compile(r"\b(?:the|his|her|your|their|of|hard|good) work$")
 _SUFFIX = re.compile(r"(?<=...)(?:ations?|ments?|ships?|ory|iers?|ies|ied|ing|ers?|ors?|ed|es|s|e|y)$")
 _VAGUE = frozenset(
     {
@@ -49,7 +50,8 @@ class Cues(NamedTuple):
 
     def found_in(self, text: str) -> list[re.Match[str]]:
         own = [word for word in WORD.finditer(text) if stem(word[0]) in self.stems]
-        return [*own, *(found for pattern in self.synonyms for found in pattern.finditer(text))]
+        found = [*own, *(cue for pattern in self.synonyms for cue in pattern.finditer(text))]
+        return [cue for cue in found if not _MERE_WORK.search(text[max(0, cue.start() - 8) : cue.end()])]
 
     def rule_out(self, text: str) -> bool:
         return bool(self.unless) and any(stem(word) in self.unless for word in WORD.findall(text))

@@ -29,6 +29,8 @@ _REPLACED = re.compile(
 _HANDS_OVER = re.compile(r"\s*(?:\w+\s+){0,3}(?:(?:succeeded|replaced)\b[^;]{0,60}\bby|hand\w*\b[^;]{0,60}\bto)\b")
 _FROM = re.compile(r"\bfrom\s+(?:[a-z]+\s+){0,3}$", re.IGNORECASE)
 _TO = re.compile(r"(?:\s+(?:a|per)\s+\w+)?,?\s+to\s+(?:the\s+)?", re.IGNORECASE)
+_OLD = re.compile(r"\b(?:previous|old|former|originally|was (?:due|to))\s+(?:[a-z]+\s+){0,3}$", re.IGNORECASE)
+_CHANGED = re.compile(r"\s+(?:is|was|has been|will be|shall be)\s+(?:\w+\s+){1,2}(?:to|by|with)\s+\W?(?:[A-Z]{3} ?)?\d")
 _BY = re.compile(r"\b(?:by|(?:increase|rise|raise|reduction) of)\s+$", re.IGNORECASE)
 
 
@@ -67,7 +69,7 @@ def is_replaced(sentence: str, start: int, end: int) -> bool:
 def is_old_value(sentence: str, start: int, end: int) -> bool:
     """Whether an amount or a date is only what a value changes from, or by."""
     before = sentence[:start]
-    if _REPLACED.search(before):
+    if _REPLACED.search(before) or _OLD.search(before) or _CHANGED.match(sentence, end):
         return True
     link = _TO.match(sentence, end)
     if any(date.start == start for date in timewords.find(sentence)):

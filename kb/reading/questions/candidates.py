@@ -31,8 +31,16 @@ class Candidate:
     cues: list[Spot] = field(default_factory=list)
     truth: float = 0
     ended: float = 0
-    # Whether the thesaurus knows its property. Only then does the lack of a cue count against it.
-    expects_a_cue: bool = False
+    vocabulary: Cues | None = None
+
+    @property
+    def lacks_its_cue(self) -> bool:
+        """The lack counts against it only when the thesaurus knows its property."""
+        return not self.cues and self.target.kind != "title" and bool(self.vocabulary and self.vocabulary.synonyms)
+
+    def yields_to(self, other: "Candidate") -> bool:
+        """A team member "other than its lead" is not the one who leads."""
+        return self.pair == other.pair and bool(self.vocabulary and self.vocabulary.rule_out(other.declared.title))
 
     @property
     def spots(self) -> list[Spot]:
@@ -60,11 +68,11 @@ def candidates(scene: Scene, cues: dict[Property, Cues], ontology: Ontology, ref
         for subject, target in _ends(scene, declared, bool(found or above), ontology, references):
             candidate = _candidate(scene, declared, subject, target, found)
             candidate.cues = candidate.cues or above
-            candidate.expects_a_cue = bool(own.synonyms) and target.kind != "title"
+            candidate.vocabulary = own
             names = " ".join(spot.thing.name for spot in (subject, target) if spot.thing)
             if own.rule_out(f"{scene.clauses.around(candidate.pivot.start)} {names}"):
                 continue
-            if _is_plausible(scene, candidate, references.topic):
+            if _is_plausible(scene, candidate, references):
                 ends = (subject.thing, target.thing or target.start)
                 same = (declared, frozenset(ends) if declared.symmetric else ends)
                 rivals = (best.get(same, candidate), candidate)
@@ -145,17 +153,23 @@ def _candidate(scene: Scene, declared: Property, subject: Spot, target: Spot, cu
     return Candidate(declared, subject, target, pivot, near or between)
 
 
-def _is_plausible(scene: Scene, candidate: Candidate, topic: Thing | None) -> bool:
+def _is_plausible(scene: Scene, candidate: Candidate, references: References) -> bool:
     subject, target = candidate.subject, candidate.target
     is_in_passing = any(scene.is_formula(spot) for spot in candidate.spots)
     if not candidate.cues and (len(candidate.spots) == 1 or target.kind == "date" or is_in_passing):
         return False
     if _STOOD_IN_FOR.search(scene.text[: subject.start]) or (scene.sentence.is_heading and target.kind == "text"):
         return False
+    if any(
+        scene.text[spot.start : spot.end].lower() == "our"
+        and scene.clauses.at(spot.start) != scene.clauses.at(candidate.pivot.start)
+        for spot in candidate.spots
+    ):
+        return False
     if target.kind == "number":
         return _unit_fits(candidate)
     if len(candidate.spots) == 1:
-        return target.kind == "date" or _may_go_unsaid(scene, candidate, topic)
+        return target.kind == "date" or _may_go_unsaid(scene, candidate, references)
     if not (subject.thing and target.thing):
         return True
     if subject.thing.class_key == target.thing.class_key and scene.are_listed(subject, target):
@@ -164,6 +178,10 @@ def _is_plausible(scene: Scene, candidate: Candidate, topic: Thing | None) -> bo
             candidate.declared.transitive and not subject.thing.sort and scene.text[subject.end : target.start] == ", "
         )
         return is_address or (bool(candidate.cues) and candidate.declared.symmetric)
+    if subject.thing.class_key == target.thing.class_key and candidate.lacks_its_cue:
+        is_apart = scene.clauses.at(subject.start) != scene.clauses.at(target.start)
+        if is_apart or any(signs.is_replaced(scene.text, spot.start, spot.end) for spot in candidate.spots):
+            return False
     return not _has_a_subject_of_its_own(scene, *candidate.spots)
 
 
@@ -175,13 +193,26 @@ def _unit_fits(candidate: Candidate) -> bool:
     return bool(candidate.cues) or amounts.is_currency(unit)
 
 
-def _may_go_unsaid(scene: Scene, candidate: Candidate, topic: Thing | None) -> bool:
+def _may_go_unsaid(scene: Scene, candidate: Candidate, references: References) -> bool:
     """Prose leaves out which company, project or contract it means. Only forms and signatures leave out a person."""
     unsaid = (candidate.subject if candidate.subject.kind == "implied" else candidate.target).thing
     if not unsaid or scene.sentence.is_heading:
         return False
-    if unsaid is topic or FIELD.match(scene.text) or (scene.sentence.lead_in and unsaid.name in scene.sentence.lead_in):
+    if (
+        unsaid is references.topic
+        or FIELD.match(scene.text)
+        or (scene.sentence.lead_in and unsaid.name in scene.sentence.lead_in)
+    ):
         return True
+    # "Started Project Kite" is not about starting work somewhere.
+    has_an_object = all(
+        any(0 <= spot.start - cue.end <= 1 and spot not in candidate.spots for spot in scene.things)
+        for cue in candidate.cues
+    )
+    if (has_an_object and candidate.guesses_a_link) or (
+        unsaid.sort == "organization" and not references.has_met(unsaid)
+    ):
+        return False
     if unsaid.sort == "person":
         return candidate.target.kind == "title" and candidate.target.start == 0 and scene.text[-1] != "."
     return bool(unsaid.sort) or candidate.subject.kind == "implied"

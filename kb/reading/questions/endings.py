@@ -1,4 +1,4 @@
-"""Whether a claim is over. The model's "ended" needs a word to back it. Only plain words overrule its "yes"."""
+"""Whether a claim is over. A small model often misses an ending, so the sentence's own words count for more."""
 
 import re
 
@@ -7,6 +7,7 @@ from kb.reading.questions.candidates import Candidate
 from kb.reading.questions.scenes import Scene
 
 _ENDED_WITH_A_WORD = 0.2
+_OWNS = re.compile(r"(?:['’]s)?\s+(?:(?:is|was|has|had|will)\s+)?")
 _JOINS_FROM = re.compile(r"\b(?:join|c[ao]me|arriv)\w*\b[^,;]*\bfrom\s+$")
 _FORMER = re.compile(
     r"\b(?:former(?:ly)?|used to|latterly|ex-|once (?=\w+ed\b)|previously (?=\w+ed\b|at\b|with\b))", re.IGNORECASE
@@ -25,9 +26,12 @@ def ending_word(scene: Scene, candidate: Candidate) -> re.Match[str] | None:
     return signs.ENDS.search(_clause(scene, candidate))
 
 
-def looks_back(scene: Scene, candidate: Candidate) -> bool:
+def tense_of(scene: Scene, candidate: Candidate) -> str:
+    """`past` for what is over or about to be, `future` for what is to come, or nothing."""
     clause = _clause(scene, candidate)
-    return bool(signs.WAS_SO.search(clause) or signs.ENDS.search(clause) or signs.OVER.search(clause))
+    if signs.WAS_SO.search(clause) or signs.ENDS.search(clause) or signs.OVER.search(clause):
+        return "past"
+    return "future" if signs.FUTURE.search(clause) else ""
 
 
 def is_over(scene: Scene, candidate: Candidate) -> bool:
@@ -42,14 +46,33 @@ def is_over(scene: Scene, candidate: Candidate) -> bool:
         return True
     if signs.NO_LONGER.search(clause) or (is_past and signs.WAS_SO.search(clause[: pivot.end])):
         return True
-    if not ending or signs.BEGINS.search(clause, ending.end(), pivot.start):
+    return ending is not None and _is_about_it(scene, candidate, clause, ending)
+
+
+def _is_about_it(scene: Scene, candidate: Candidate, clause: str, ending: re.Match[str]) -> bool:
+    """Whether an ending word in the claim's clause ends this claim, and not something else."""
+    pivot, ends = candidate.pivot, (candidate.subject.thing, candidate.target.thing)
+    between = [spot for spot in scene.things if ending.end() <= spot.start < pivot.start]
+    others = [spot for spot in scene.things if spot.thing not in ends and not scene.are_listed(spot, candidate.subject)]
+    # "Left Norvik for Ostra", and "following Bo's resignation".
+    is_anothers = any(_OWNS.fullmatch(scene.text, spot.end, ending.start()) for spot in others)
+    is_anothers |= any(scene.text[ending.end() : spot.start] == " of " for spot in others)
+    if is_anothers or any(
+        spot in others and scene.clauses.at(spot.start) == scene.clauses.at(pivot.start) for spot in between
+    ):
         return False
-    # In "left Norvik for Ostra" the word is about Norvik alone.
-    if any(ending.end() <= spot.start < pivot.start for spot in scene.things):
+    if signs.BEGINS.search(clause, ending.end(), pivot.start):
         return False
-    is_its_object = pivot.start > ending.start() and _OBJECT_FOLLOWS.fullmatch(clause, ending.end(), pivot.start)
-    is_its_cue = any(cue.overlaps(*ending.span()) for cue in candidate.cues)
-    return candidate.ended > _ENDED_WITH_A_WORD or bool(candidate.target.thing and (is_its_object or is_its_cue))
+    if (
+        candidate.target.thing
+        and pivot.start > ending.start()
+        and _OBJECT_FOLLOWS.fullmatch(clause, ending.end(), pivot.start)
+    ):
+        return True
+    is_in_doubt = (
+        signs.BEGINS.search(clause) or candidate.target.kind == "number" or clause[: ending.start()].endswith(", ")
+    )
+    return not is_in_doubt or candidate.ended > _ENDED_WITH_A_WORD
 
 
 def gives_way(scene: Scene, old: Candidate, new: Candidate) -> bool:

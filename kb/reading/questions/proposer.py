@@ -12,15 +12,17 @@ from kb.reading.questions.carrying import announced_start, carry_back, carry_dow
 from kb.reading.questions.naming import find_names
 from kb.reading.questions.references import References
 from kb.reading.questions.roster import Roster
-from kb.reading.questions.scenes import Scene
+from kb.reading.questions.scenes import MAX_SPOTS, Scene
 from kb.reading.questions.timing import Timed, Timing
 from kb.reading.questions.unbound import UNBOUND, unbound, words_between
 from kb.reading.questions.verdicts import Judge
-from kb.reading.results import Context
+from kb.reading.results import Context, Dropped
 
 _LONGEST_PHRASE = 60
 # The model is often sure of what is merely plausible, so a claim without its expected cue is always doubtful.
 _UNCUED_WEIGHT = 0.7
+# A cue is evidence too, so it removes part of the model's doubt.
+_CUED_DOUBT = 0.6
 
 
 def propose(model: Model, ontology: Ontology, text: str, context: Context) -> Proposed:
@@ -42,6 +44,10 @@ def propose(model: Model, ontology: Ontology, text: str, context: Context) -> Pr
     for sentence in own:
         is_cued = any(each.found_in(sentence.text) for each in cues.values())
         scene = Scene(sentence, references.follow(sentence, may_ask=is_cued))
+        if scene.is_crowded:
+            detail = f"The sentence has more than {MAX_SPOTS} names and values, and was not read."
+            drops.append(Dropped(reason="over_budget", detail=detail, quote=sentence.text))
+            continue
         dates = [
             date._replace(start=date.start - sentence.start, end=date.end - sentence.start)
             for date in all_dates
@@ -90,4 +96,6 @@ def _phrase(scene: Scene, candidate: Candidate) -> str:
 
 
 def _confidence(candidate: Candidate) -> float:
-    return round(candidate.truth * (_UNCUED_WEIGHT if candidate.expects_a_cue and not candidate.cues else 1), 2)
+    if candidate.cues and not candidate.guesses_a_link:
+        return round(1 - (1 - candidate.truth) * _CUED_DOUBT, 2)
+    return round(candidate.truth * (_UNCUED_WEIGHT if candidate.lacks_its_cue else 1), 2)

@@ -46,6 +46,7 @@ class References:
             None,
         )
         self._home = _home(named)
+        self._prominent = {spot.thing for sentence, spot in named if sentence in opening or sentence.text[-1] != "."}
         self._history: list[tuple[Sentence, list[Spot]]] = []
 
     def follow(self, sentence: Sentence, may_ask: bool) -> list[Spot]:
@@ -100,6 +101,10 @@ class References:
         ):
             return self._home
         return thing
+
+    def has_met(self, thing: Thing) -> bool:
+        """Whether the text has mentioned it by now, or has it in its opening or alone on a line, as a signature is."""
+        return thing in self._prominent or any(spot.thing is thing for _, spots in self._history for spot in spots)
 
     def _just_mentioned(self, thing: Thing) -> bool:
         """Whether it is what this sentence or the last is about."""

@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Iterator
+from functools import cached_property
+from itertools import pairwise
 
 from kb import amounts, timewords
 from kb.reading.english import signs
@@ -10,6 +12,8 @@ from kb.reading.english.dates import role_of
 from kb.reading.english.sentences import Sentence
 from kb.reading.questions.spans import spans
 from kb.reading.questions.things import Spot
+
+MAX_SPOTS = 40
 
 _LISTED = re.compile(r"(?:\s*,)?\s*(?:and|&|or)?\s*")
 _NUMBERED = re.compile(
@@ -29,8 +33,23 @@ class Scene:
         for spot in things:
             if spot.kind == "name" or self._is_term(spot):
                 self.unnamed = self.unnamed[: spot.start] + "~" * (spot.end - spot.start) + self.unnamed[spot.end :]
-        current = (spot for spot in self._quantities() if not signs.is_old_value(self.text, spot.start, spot.end))
-        self.values = [*current, *self._titles()]
+        quantities = list(self._quantities())
+        self.is_crowded = len(things) + len(quantities) > MAX_SPOTS
+        current = (spot for spot in quantities if not signs.is_old_value(self.text, spot.start, spot.end))
+        self.values = [] if self.is_crowded else [*current, *self._titles()]
+
+    @cached_property
+    def moved_from(self) -> list[Spot]:
+        """The A of "moves from A to B", where B is a thing or a title like it."""
+        return [
+            old
+            for old, new in pairwise(sorted([*self.things, *self.values], key=lambda spot: spot.start))
+            if old.kind == new.kind
+            and old.kind in ("name", "title")
+            and (old.thing and old.thing.class_key) == (new.thing and new.thing.class_key)
+            and self.text[: old.start].endswith(" from ")
+            and self.text[old.end : new.start] == " to "
+        ]
 
     def are_listed(self, one: Spot, other: Spot) -> bool:
         """Whether they are items of one list: "A, B and C"."""

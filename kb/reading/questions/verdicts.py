@@ -1,14 +1,16 @@
 """Asks the model about a sentence's candidates, and lets those that read the same words compete."""
 
 import re
+from itertools import product
 
 from kb.llm.client import Model
 from kb.ontology.schema import Ontology
 from kb.reading.english import signs
+from kb.reading.english.sentences import FIELD
 from kb.reading.locating import locate
 from kb.reading.questions import prompts, wording
 from kb.reading.questions.candidates import Candidate, distance
-from kb.reading.questions.endings import looks_back
+from kb.reading.questions.endings import gives_way, tense_of
 from kb.reading.questions.scenes import Scene
 from kb.reading.questions.things import Spot
 from kb.reading.results import Dropped
@@ -16,7 +18,7 @@ from kb.timewords import TimeWords
 
 MAX_QUESTIONS = 16
 # A claim that no word signals, or whose end is guessed, is often merely plausible. It must be more probable.
-LEAST_CUED, LEAST_GUESSED, LEAST_UNCUED = 0.5, 0.8, 0.95
+LEAST_CUED, LEAST_GUESSED, LEAST_UNCUED = 0.5, 0.8, 0.9
 LEAST_BEGINNING = 0.8
 UNSETTLED = (0.1, 0.85)
 # How far behind the best reading of the same two ends another may be.
@@ -42,7 +44,8 @@ class Judge:
 
         believed: list[Candidate] = []
         asked, unasked = 0, 0
-        for candidate in sorted(candidates, key=turn):
+        left_behind = [each for each in candidates if each.target in scene.moved_from]
+        for candidate in sorted((each for each in candidates if each not in left_behind), key=turn):
             if _is_accounted_for(scene, candidate, believed):
                 continue
             if asked >= MAX_QUESTIONS:
@@ -57,32 +60,38 @@ class Judge:
                 continue
             asked += 1
             self._weigh(scene, candidate)
-            if candidate.truth >= _least_truth(candidate):
+            if _is_believed(candidate):
                 believed.append(candidate)
+        # What holds of B in "moves from A to B" held of A.
+        for old, new in product(left_behind, list(believed)):
+            if gives_way(scene, old, new) and old not in believed:
+                old.truth, old.ended = new.truth, 1
+                believed.append(old)
         if unasked:
             detail = f"The budget of questions ran out with {unasked} possible statements of this sentence unasked."
             self.drops.append(Dropped(reason="over_budget", detail=detail, quote=scene.text))
-        return [each for each in believed if not any(_beats(scene, other, each) for other in believed)]
+        unbeaten = (each for each in believed if not any(_beats(scene, other, each) for other in believed))
+        return [each for each in unbeaten if not _is_a_toss_up(each, candidates)]
 
     def begins(self, scene: Scene, candidate: Candidate, date: TimeWords) -> bool:
         """For a date whose role no word shows."""
-        odds = self._ask(scene, f"{self._claim(candidate)}, and this began {wording.at(date)}")
+        odds = self._ask(scene, candidate, f"{self._claim(candidate)}, and this began {wording.at(date)}")
         return 1 - odds[prompts.NO] >= LEAST_BEGINNING
 
     def _weigh(self, scene: Scene, candidate: Candidate) -> None:
-        odds = self._ask(scene, self._claim(candidate))
+        odds = self._ask(scene, candidate, self._claim(candidate))
         candidate.truth = 1 - odds[prompts.NO]
         candidate.ended = odds[prompts.ENDED] / (candidate.truth or 1)
-        # Of what is over, a small model often says "no" where it should say "ended".
-        if candidate.cues and UNSETTLED[0] < candidate.truth < UNSETTLED[1] and looks_back(scene, candidate):
-            again = self._ask(scene, self._claim(candidate, in_past=True))
+        # A small model wavers over a claim in the present tense about what is over, or still to come.
+        if candidate.cues and UNSETTLED[0] < candidate.truth < UNSETTLED[1] and (tense := tense_of(scene, candidate)):
+            again = self._ask(scene, candidate, self._claim(candidate, tense))
             candidate.truth = max(candidate.truth, 1 - again[prompts.NO])
 
-    def _claim(self, candidate: Candidate, in_past: bool = False) -> str:
-        return wording.claim(candidate.declared, candidate.subject, candidate.target, self.ontology, in_past)
+    def _claim(self, candidate: Candidate, tense: str = "") -> str:
+        return wording.claim(candidate.declared, candidate.subject, candidate.target, self.ontology, tense)
 
-    def _ask(self, scene: Scene, claim: str) -> dict[str, float]:
-        text = wording.plain(scene)
+    def _ask(self, scene: Scene, candidate: Candidate, claim: str) -> dict[str, float]:
+        text = wording.plain(scene, candidate.pivot)
         # Rows that differ only in their names and numbers get the same answer.
         key = _pattern(scene, text, claim) if scene.sentence.is_row else (text, claim)
         if key not in self._answers:
@@ -93,10 +102,11 @@ class Judge:
     def _find_words(self, scene: Scene, candidate: Candidate) -> bool:
         """A text value may be any words, so the model points them out."""
         wanted = wording.noun_phrase(candidate.declared, candidate.subject)
-        messages = prompts.about_value(wording.plain(scene), wanted)
+        messages = prompts.about_value(wording.plain(scene, candidate.pivot), wanted)
         words = self.model.structured("values", messages, _WORDS, _VALUE_TOKENS)["words"]
         found = locate(_ARTICLE.sub("", words), scene.text) if isinstance(words, str) else None
-        if not found:
+        label = FIELD.match(scene.text)
+        if not found or (label and found.start() < label.end()):
             return False
         end = found.end()
         # "Director of Norvik" is a title and a link.
@@ -117,10 +127,11 @@ class Judge:
             self.drops.append(dropped)
 
 
-def _least_truth(candidate: Candidate) -> float:
-    if not candidate.cues and candidate.target.kind != "title":
-        return LEAST_UNCUED if candidate.expects_a_cue else LEAST_GUESSED
-    return LEAST_GUESSED if candidate.guesses_a_link else LEAST_CUED
+def _is_believed(candidate: Candidate) -> bool:
+    if candidate.target.kind == "date" and candidate.ended > 0.5:
+        return False
+    is_plain = (candidate.cues or candidate.target.kind == "title") and not candidate.guesses_a_link
+    return candidate.truth >= (LEAST_UNCUED if candidate.lacks_its_cue else LEAST_CUED if is_plain else LEAST_GUESSED)
 
 
 def _pattern(scene: Scene, text: str, claim: str) -> tuple[str, str]:
@@ -132,7 +143,9 @@ def _pattern(scene: Scene, text: str, claim: str) -> tuple[str, str]:
 
 def _is_accounted_for(scene: Scene, candidate: Candidate, believed: list[Candidate]) -> bool:
     others = [each for each in believed if each.declared is not candidate.declared]
-    spent = [cue for each in others for cue in each.cues if each.target.thing]
+    spent = [
+        cue for each in others for cue in each.cues if each.target.thing and not cue.words.endswith((" at", " with"))
+    ]
     target = candidate.target
     if candidate.guesses_a_link and any(
         each.declared is candidate.declared and not each.guesses_a_link and each.cues == candidate.cues
@@ -161,13 +174,17 @@ def _is_accounted_for(scene: Scene, candidate: Candidate, believed: list[Candida
 
 def _beats(scene: Scene, one: Candidate, other: Candidate) -> bool:
     """Whether the two cannot both be what the sentence means, and `one` is the better reading."""
+    if one is not other and (one.yields_to(other) or other.yields_to(one)):
+        return other.yields_to(one)
     if (one.truth, -one.subject.start) <= (other.truth, -other.subject.start):
         return False
     if one.pair == other.pair:
         if not one.target.thing:
             return one.subject.thing is other.subject.thing
         same_clause = scene.clauses.at(one.pivot.start) == scene.clauses.at(other.pivot.start)
-        return one.declared is other.declared or (same_clause and one.truth - other.truth > MARGIN)
+        return one.declared is other.declared or (
+            same_clause and (other.guesses_a_link or one.truth - other.truth > MARGIN)
+        )
     ends = _rival_ends(one, other)
     if not ends or scene.clauses.at(one.pivot.start) != scene.clauses.at(other.pivot.start):
         return False
@@ -175,6 +192,14 @@ def _beats(scene: Scene, one: Candidate, other: Candidate) -> bool:
         signs.is_replaced(scene.text, end.start, end.end) for end in ends
     )
     return not takes_turns and not scene.are_listed(*ends)
+
+
+def _is_a_toss_up(candidate: Candidate, candidates: list[Candidate]) -> bool:
+    """With no cue, the model often believes several readings of the same two ends."""
+    others = (each for each in candidates if each.pair == candidate.pair and not each.yields_to(candidate))
+    return candidate.lacks_its_cue and any(
+        each is not candidate and each.truth > candidate.truth - MARGIN for each in others
+    )
 
 
 def _rival_ends(one: Candidate, other: Candidate) -> tuple[Spot, Spot] | None:

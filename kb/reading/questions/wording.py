@@ -3,6 +3,7 @@
 import re
 
 from kb.ontology.schema import Ontology, Property
+from kb.reading.english import signs
 from kb.reading.questions.scenes import Scene
 from kb.reading.questions.things import Spot, Thing
 from kb.timewords import TimeWords
@@ -17,12 +18,13 @@ _STAND_IN = re.compile(
     re.IGNORECASE,
 )
 _NO_LONGER = re.compile(r"\bno longer\b|(?P<verb>\w+?)(?:n['’]t| not)(?P<rest> [^.,;]{1,80}?) any ?(?:more|longer)\b")
-_IRREGULAR = {"is": "was", "has": "had", "leads": "led", "sits": "sat", "runs": "ran", "holds": "held", "sells": "sold"}
+_PLAIN = {"is": "be", "has": "have"}
+_PAST = {"is": "was", "has": "had", "leads": "led", "sits": "sat", "runs": "ran", "holds": "held", "sells": "sold"}
 _PREPOSITIONS = ("of", "by", "at", "in", "on", "to", "for", "from", "with", "after", "under")
 _PLURAL_NOUNS = ("headquarters", "premises", "earnings", "terms", "sales", "series", "sports", "operations", "goods")
 
 
-def plain(scene: Scene) -> str:
+def plain(scene: Scene, pivot: Spot) -> str:
     """The sentence with full names for short names and pronouns, so that it can be judged alone."""
     text, at = scene.text, 0
     pieces = [f"{scene.sentence.lead_in.rstrip(' .:')}: "] if scene.sentence.lead_in else []
@@ -40,12 +42,17 @@ def plain(scene: Scene) -> str:
             at = spot.end
         named.append(spot.thing)
     said = "".join([*pieces, text[at:]]).replace("**", "")
-    # A small model denies that an acting lead leads, or that one who no longer does ever did. Code notes both.
-    said = _NO_LONGER.sub(lambda found: f"{found['verb'] or ''}{found['rest'] or ''}", _STAND_IN.sub("", said))
+    # A small model denies that an acting lead leads, that one who no longer does ever did, and that what moves from
+    # A to B is at B. Code takes note of those words, and the model is spared them.
+    said = _STAND_IN.sub("", said)
+    if signs.NO_LONGER.search(scene.clauses.around(pivot.start)):
+        said = _NO_LONGER.sub(lambda found: f"{found['verb'] or ''}{found['rest'] or ''}", said)
+    for old in scene.moved_from:
+        said = said.replace(f" from {old.thing.name if old.thing else old.words} to ", " to ")
     return " ".join(said.split())
 
 
-def claim(declared: Property, subject: Spot, target: Spot, ontology: Ontology, in_past: bool) -> str:
+def claim(declared: Property, subject: Spot, target: Spot, ontology: Ontology, tense: str) -> str:
     def name(spot: Spot) -> str:
         if spot.thing and spot.kind == "implied":
             return (
@@ -56,16 +63,19 @@ def claim(declared: Property, subject: Spot, target: Spot, ontology: Ontology, i
         return spot.thing.name if spot.thing else spot.words
 
     if verb := _as_verb(declared):
-        said = f"{name(subject)} {_past(verb) if in_past else verb} {name(target)}".strip()
+        said = f"{name(subject)} {_inflected(verb, tense)} {name(target)}".strip()
     else:
-        said = f"{noun_phrase(declared, subject)} {'was' if in_past else 'is'} {name(target) or 'true'}"
+        said = f"{noun_phrase(declared, subject)} {_inflected('is', tense)} {name(target) or 'true'}"
     return said[0].upper() + said[1:].removesuffix(".")
 
 
-def _past(verb: str) -> str:
+def _inflected(verb: str, tense: str) -> str:
     first, _, rest = verb.partition(" ")
-    regular = first if first == "was" else re.sub(r"e?s$", "ed", first)
-    return f"{_IRREGULAR.get(first, regular)} {rest}".strip()
+    if first.endswith("s") and first != "was" and tense == "past":
+        first = _PAST.get(first) or re.sub(r"e?s$", "ed", first)
+    elif first.endswith("s") and first != "was" and tense == "future":
+        first = "will " + (_PLAIN.get(first) or re.sub(r"(?<=[^aeiou])ies$", "ys", first)[:-1])
+    return f"{first} {rest}".strip()
 
 
 def at(date: TimeWords) -> str:
@@ -89,8 +99,12 @@ def _as_verb(declared: Property) -> str:
     first, last = label.split()[0], label.split()[-1]
     if first.endswith("s") and not first.endswith(("ss", "us")) and first not in _PLURAL_NOUNS:
         return label
-    if first in ("born", "founded", "established") and declared.datatype == "date":
-        return f"was {label}" + ("" if last in _PREPOSITIONS else " in")
+    if (
+        (first == "born" or first.endswith("ed"))
+        and declared.datatype == "date"
+        and (first == last or last in _PREPOSITIONS)
+    ):
+        return f"was {label}" + ("" if last in _PREPOSITIONS else " on")
     if last in _PREPOSITIONS or first in ("member", "part", "participant") or declared.datatype == "boolean":
         return f"is {label}"
     return label if first == last and first.endswith("ed") else ""
