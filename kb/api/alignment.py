@@ -94,7 +94,6 @@ class Suggestions(BaseEndpoint):
 
     @documented("list_suggestions", "alignment", {200: Offers})
     def get(self, request: Request, kb: int) -> Response:
-        self.query(Input)
         drafts = describe.describe_drafts(suggestions.new_properties(self.base))
         surveys = describe.describe_surveys(self.base, suggestions.uniqueness(self.base))
         return Response({"new_properties": drafts, "uniqueness": surveys})

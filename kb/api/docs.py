@@ -1,12 +1,14 @@
 """Describes an endpoint for OpenAPI with the same shapes that check its input."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar
+from functools import wraps
+from typing import Any, TypeVar, cast
 
 from drf_spectacular.utils import OpenApiParameter, OpenApiResponse, extend_schema
 from pydantic import BaseModel, RootModel, create_model
 
-from kb.api.endpoint import Page
+from kb.api.endpoint import Endpoint, Page
+from kb.inputs import Input
 
 Handler = TypeVar("Handler", bound=Callable[..., Any])
 _shapes: dict[Any, type[BaseModel]] = {}
@@ -43,4 +45,16 @@ def documented(
         OpenApiParameter(key, schema, description=schema.get("description", "")) for key, schema in fields.items()
     ]
     refusals = {status: OpenApiResponse(Refusal, meaning) for status, meaning in _REFUSALS.items()}
-    return extend_schema(name, parameters, request=body, responses=answers | refusals, tags=[tag])
+    describe = extend_schema(name, parameters, request=body, responses=answers | refusals, tags=[tag])
+    return describe if query else lambda handler: describe(_taking_no_query(handler))
+
+
+def _taking_no_query(handler: Handler) -> Handler:
+    """So that `?preview=true`, where there is no preview, does not write."""
+
+    @wraps(handler)
+    def checked(endpoint: Endpoint, *args: Any, **kwargs: Any) -> Any:
+        endpoint.query(Input)
+        return handler(endpoint, *args, **kwargs)
+
+    return cast(Handler, checked)

@@ -128,7 +128,6 @@ class Documents(DocumentEndpoint):
     )
     def post(self, request: Request, kb: int) -> Response:
         """201: its facts are readable now. 202: it waits to be read. 200: nothing changed. 207: several files."""
-        self.query(Input)
         if not request.content_type.startswith("multipart/"):
             return Response(*_added(add_text(self.base, self.actor, parse(DocumentDraft, request.data))))
         files = request.FILES.getlist("file")
@@ -165,7 +164,6 @@ class OneDocument(DocumentEndpoint):
     @documented("delete_document", "documents", {200: Acted})
     def delete(self, request: Request, kb: int, id: int) -> Response:
         """Its statements stop counting. Revert the action to restore it."""
-        self.query(Input)
         return Response({"action": act(self.base, self.actor, {"kind": "delete_document", "document": id}).id})
 
 

@@ -1,6 +1,6 @@
 """Posting a document's versions, and landing what was read in them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from celery import current_app
@@ -55,10 +55,19 @@ def _says_more(version: Version, drafts: Sequence[StatementDraft]) -> bool:
     """Statements sent with an unchanged text are not dropped in silence: they make a new version."""
     if not drafts:
         return False
-    columns = ("subject__folded", "property", "object__folded", "value", "valid_from", "valid_to")
-    known = {tuple(fold(cell or "") for cell in row) for row in version.statements.values_list(*columns)}
-    sent = ((d.subject.name, d.property, d.object and d.object.name, d.value, d.valid_from, d.valid_to) for d in drafts)
-    return any(tuple(fold(cell or "") for cell in row) not in known for row in sent)
+    ends = (f"{end}__{part}" for end in ("subject", "object") for part in ("folded", "class_key", "key"))
+    fields = ("property", "phrase", "value", "unit", "valid_from", "valid_to", "temporary", "confidence")
+
+    def comparable(row: Iterable[Any]) -> tuple[str, ...]:
+        return tuple(fold(cell) if isinstance(cell, str) else cell or "" for cell in row)
+
+    def cells(draft: StatementDraft) -> Iterator[Any]:
+        for end in (draft.subject, draft.object):
+            yield from (end.name, end.class_key, end.key) if end else (None,) * 3
+        yield from (getattr(draft, field) for field in fields)
+
+    known = set(map(comparable, version.statements.values_list(*ends, *fields)))
+    return any(comparable(cells(draft)) not in known for draft in drafts)
 
 
 def _add_version(

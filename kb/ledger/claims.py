@@ -13,7 +13,7 @@ from kb.models import Rule, Version
 from kb.names import fold
 from kb.ontology.schema import Ontology, Property
 from kb.periods import optional_end, optional_period
-from kb.quotes import squeeze
+from kb.quotes import squeeze, still_stands
 from kb.timewords import resolve
 from kb.values import typed
 
@@ -121,6 +121,7 @@ def _claim(said: Said, declared: Property, directory: Directory, ontology: Ontol
         start=optional_period(_redated(said, said.valid_from, said.from_words)),
         end=optional_end(_redated(said, said.valid_to, said.to_words)),
         document=said.document,
+        version=said.version or 0,
         confidence=said.confidence,
         temporary=said.temporary,
         implied=said.rule_kind not in (None, Rule.Kind.BINDING),
@@ -144,7 +145,7 @@ def _dropped_by(said: Said, texts: dict[int, str]) -> int | None:
         return None
     if current not in texts:
         texts[current] = squeeze(Version.objects.values_list("text", flat=True).get(id=current))
-    return None if squeeze(said.quote) in texts[current] else current
+    return None if still_stands(squeeze(said.quote), texts[current]) else current
 
 
 def load_decisions(base_id: int, keys: Collection[int]) -> Decisions:

@@ -12,8 +12,8 @@ from kb.ontology.schema import Ontology
 
 # Not EXISTS: where a few hubs have most statements, the planner would scan the table and hope for an early match.
 _MENTIONED = " OR ".join(
-    f"(SELECT true FROM (SELECT * FROM kb_statement WHERE {end}_id = alias.id ORDER BY property OFFSET 0) s {SOURCES}"
-    f" WHERE {STATEMENT_COUNTS} LIMIT 1)"
+    f"(SELECT true FROM kb_statement s {SOURCES} WHERE s.{end}_id = alias.id AND {STATEMENT_COUNTS}"
+    " ORDER BY s.property LIMIT 1)"
     for end in ("subject", "object")
 )
 # Those aliases, and every one that shares a name, a key, a merge or a split with any that is found.

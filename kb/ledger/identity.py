@@ -50,19 +50,31 @@ def after_splits(alias: int, document: int | None, splits: Sequence[Split]) -> i
 def resolve(names: Iterable[Name], merges: Iterable[Merge], ontology: Ontology) -> dict[int, Entity]:
     """The entity of each alias. `names` must include all that share a name, a key or a merge with any of them."""
     entities = {member.id: entity for entity in _by_key_and_name(names, ontology) for member in entity.members}
-    for merge in merges:
-        gone, kept = (next((entities[alias] for alias in side if alias in entities), None) for side in merge)
-        if gone and kept and gone is not kept and not (gone.key and kept.key):
+    # An entity that nothing mentions any more still links those that were merged with it.
+    absent: dict[int, Entity] = {}
+    joined: dict[Entity, Entity] = {}
+
+    def standing(side: Sequence[int]) -> Entity:
+        entity = next((entities[alias] for alias in side if alias in entities), None)
+        entity = entity or absent.setdefault(side[0], Entity(0, "", "", []))
+        while entity in joined:
+            entity = joined[entity]
+        return entity
+
+    for gone, kept in (map(standing, merge) for merge in merges):
+        if gone is not kept and not (gone.key and kept.key):
+            if not kept.members:
+                kept.id, kept.class_key = gone.id, gone.class_key
             kept.key = kept.key or gone.key
             kept.members += gone.members
-            entities.update((member.id, kept) for member in gone.members)
-    return entities
+            joined[gone] = kept
+    return {alias: standing([alias]) for alias in entities}
 
 
 def _by_key_and_name(names: Iterable[Name], ontology: Ontology) -> list[Entity]:
     entities: list[Entity] = []
     keyed: dict[str, Entity] = {}
-    called: dict[str, dict[Entity, list[str]]] = defaultdict(dict)
+    called: dict[str, dict[Entity, Name]] = defaultdict(dict)
 
     def order(name: Name) -> tuple[int, str, int]:
         return -len(ontology.lineage(name.class_key)), name.class_key, name.id
@@ -74,11 +86,8 @@ def _by_key_and_name(names: Iterable[Name], ontology: Ontology) -> list[Entity]:
         elif name.key:
             fitting = [keyed[name.key]] if name.key in keyed else []
         else:
-            fitting = [
-                entity
-                for entity, classes in called[name.folded].items()
-                if any(ontology.related(name.class_key, class_key) for class_key in classes)
-            ]
+            namesakes = called[name.folded].items()
+            fitting = [entity for entity, known in namesakes if ontology.related(name.class_key, known.class_key)]
         if len(fitting) == 1:
             entity = fitting[0]
         else:
@@ -88,7 +97,7 @@ def _by_key_and_name(names: Iterable[Name], ontology: Ontology) -> list[Entity]:
         if name.key:
             keyed[name.key] = entity
         if not name.split_off:
-            called[name.folded].setdefault(entity, []).append(name.class_key)
+            called[name.folded][entity] = min(name, called[name.folded].get(entity, name), key=order)
     for entity in entities:
         # The oldest alias gives the id, so that a later, more specific mention does not change it.
         entity.id = min(entity.members, key=lambda name: (not name.key, name.id)).id

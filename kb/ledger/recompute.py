@@ -15,6 +15,7 @@ from kb.ledger.entities import Directory
 from kb.ledger.recording import Stored, load_stored, record
 from kb.ledger.slots import Slot
 from kb.ledger.sql import in_slots, rows
+from kb.ledger.timeline.claims import rival_slots
 from kb.ledger.timeline.outcome import Content, Timeline
 from kb.models import Base, Statement
 from kb.ontology.schema import Ontology
@@ -75,11 +76,7 @@ def _slots(key: str, subject: int, target: int | None, ontology: Ontology) -> It
     """Where the claims are that can bear on this one."""
     declared = ontology.properties.get(key)
     yield from (Slot(tied, subject, None) for tied in ontology.ending_together.get(key, ()))
-    if declared and declared.inverse_functional and target:
-        yield Slot(key, None, target)
-        if not declared.functional:
-            return
-    yield Slot(key, subject, None if declared and declared.functional else target)
+    yield from (rival_slots(declared, subject, target) if declared else []) or [Slot(key, subject, target)]
 
 
 def _slots_of_mentions(

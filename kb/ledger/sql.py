@@ -10,7 +10,13 @@ from pydantic_core import to_json
 from kb.ledger.slots import Slot
 
 # Joins for a table `s` that has an action and a version, and the test of whether its row counts.
-SOURCES = "JOIN kb_action a ON a.id = s.action_id LEFT JOIN kb_version v ON v.id = s.version_id"
+# Here and below, OFFSET 0 keeps a join to one index probe a row, whatever the statistics say.
+SOURCES = """
+    CROSS JOIN LATERAL (SELECT active, at FROM kb_action WHERE id = s.action_id OFFSET 0) a
+    LEFT JOIN LATERAL (
+        SELECT counts, document_id, name, date FROM kb_version WHERE id = s.version_id OFFSET 0
+    ) v ON true
+"""
 COUNTS = "a.active AND v.counts IS NOT FALSE"
 STATEMENT_COUNTS = f"{COUNTS} AND (s.rule_id IS NULL OR (SELECT stands FROM kb_rule WHERE id = s.rule_id))"
 _ROWS_AT_ONCE = 10_000
@@ -32,7 +38,6 @@ def in_slots(table: str, slots: Collection[Slot]) -> tuple[str, list[Any]]:
     parts, params = [], []
     for match, shaped in shapes.items():
         if columns := [list(column) for column in zip(*shaped, strict=True)]:
-            # OFFSET 0 keeps it one index probe a slot, whatever the statistics say.
             parts.append(
                 "SELECT found.* FROM unnest(%s::text[], %s::bigint[], %s::bigint[]) slot(key, subject, object),"
                 f" LATERAL (SELECT * FROM {table} WHERE property = slot.key AND {match} OFFSET 0) found"

@@ -1,7 +1,8 @@
 """Checks drafts and stores them as statements."""
 
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from itertools import count
 from typing import Any
 
 from kb.errors import Invalid
@@ -18,6 +19,8 @@ from kb.quotes import locate, squeeze
 from kb.values import canonical
 
 AliasKey = tuple[str, str, str]
+_NUMBERS = 0xFFF
+_KEYED_BY = ("claim", "valid_from", "valid_to", "value")
 
 
 def check_statement(draft: StatementDraft, ontology: Ontology, where: str) -> None:
@@ -105,7 +108,7 @@ def requote(write: Write, statement: Statement, version: Version, span: tuple[in
 
 
 def _alias_key(mention: MentionDraft) -> AliasKey:
-    return fold(mention.name), mention.class_key, fold(mention.key or "")
+    return fold(mention.name), mention.class_key, mention.key or ""
 
 
 def _aliases(base_id: int, mentions: Iterable[MentionDraft]) -> dict[AliasKey, int]:
@@ -140,29 +143,33 @@ def _signatures(base_id: int, drafts: Sequence[StatementDraft]) -> dict[tuple[st
 
 
 def _claim_keys(write: Write, version: Version | None, drafts: Sequence[StatementDraft]) -> list[int]:
-    """Dates and classes are left out, so that a key survives a second reading that sees them differently."""
+    """A hash of the words, so that a key survives a second reading that sees dates or classes differently.
+
+    One sentence can say the same thing of several periods. The low bits number them, and each keeps its number.
+    """
     assert write.action
     # What somebody asserts is their own claim, untouched by a retraction of the document's.
     source = ("document", version.document_id) if version and write.action.kind != "assert" else write.action.id
-    keys, seen = [0] * len(drafts), Counter[Any]()
-    for index, draft in sorted(enumerate(drafts), key=lambda item: (item[1].valid_from or "", item[1].valid_to or "")):
-        ends = [(fold(end.name), fold(end.key or "")) for end in (draft.subject, draft.object) if end]
-        words = (
-            source,
-            *ends,
-            draft.property or fold(draft.phrase),
-            _compared(draft, write.ontology),
-            fold(draft.quote),
-        )
-        # One sentence can say the same thing of two periods: they are numbered.
-        keys[index] = claim_key(words, seen[words])
-        seen[words] += 1
-    return keys
+    details = [(draft.valid_from or "", draft.valid_to or "", fold(draft.value or "")) for draft in drafts]
+    stems = [claim_key(source, *_words(draft)) & ~_NUMBERS for draft in drafts]
+    wanted = sorted(set(zip(stems, details, strict=True)))
+
+    keys: dict[tuple[int, tuple[str, ...]], int] = {}
+    if version:
+        earlier = Statement.objects.filter(version__document_id=version.document_id, rule=None).order_by("id")
+        latest = {key: (start, end, fold(value)) for key, start, end, value in earlier.values_list(*_KEYED_BY)}
+        keys = {(key & ~_NUMBERS, detail): key for key, detail in latest.items()}
+    taken = {keys[one] for one in wanted if one in keys}
+    free: dict[int, Iterator[int]] = {}
+    for stem, detail in (one for one in wanted if one not in keys):
+        numbers = free.setdefault(stem, count(stem))
+        keys[stem, detail] = next(key for key in numbers if key not in taken)
+    return [keys[one] for one in zip(stems, details, strict=True)]
 
 
-def _compared(draft: StatementDraft, ontology: Ontology) -> str:
-    declared = ontology.properties.get(draft.property or "")
-    try:
-        return fold(canonical(draft.value or "", declared.datatype if declared else None))
-    except ValueError:
-        return fold(draft.value or "")
+def _words(draft: StatementDraft) -> tuple[Any, ...]:
+    ends = [(fold(end.name), end.key) for end in (draft.subject, draft.object) if end]
+    value = fold(draft.value or "")
+    with suppress(ValueError):
+        value = canonical(value, "number")
+    return ends, draft.property or fold(draft.phrase), value, fold(draft.quote)

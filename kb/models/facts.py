@@ -88,7 +88,7 @@ class Fact(Recorded):
     class Meta:
         indexes = [
             models.Index(fields=["subject", "property", "object"], name="fact_subject"),
-            models.Index(fields=["object", "property"], name="fact_object"),
+            models.Index(fields=["object", "property", "subject"], name="fact_object"),
             models.Index(fields=["base", "id"], name="fact_list"),
             models.Index(fields=["base", "property", "id"], name="fact_property"),
             models.Index(fields=["base", "id"], condition=~Q(flags=""), name="fact_flagged"),
@@ -163,7 +163,7 @@ class Violation(Recorded):
     class Meta:
         indexes = [
             models.Index(fields=["subject", "property", "object"], name="violation_subject"),
-            models.Index(fields=["object", "property"], name="violation_object"),
+            models.Index(fields=["object", "property", "subject"], name="violation_object"),
             models.Index(fields=["base", "id"], name="violation_list"),
         ]
         triggers = closes_once()

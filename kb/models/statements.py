@@ -79,7 +79,7 @@ class Statement(models.Model):
     class Meta:
         indexes = [
             models.Index(fields=["subject", "property", "object"], name="statement_subject"),
-            models.Index(fields=["object", "property"], name="statement_object"),
+            models.Index(fields=["object", "property", "subject"], name="statement_object"),
             models.Index(fields=["base", "property"], name="statement_property"),
             *(
                 models.Index(fields=[link], condition=models.Q(**{f"{link}__isnull": False}), name=f"statement_{link}")

@@ -1,5 +1,6 @@
 """The ontology that a base's definitions add up to."""
 
+from collections.abc import Container
 from functools import lru_cache
 from importlib import resources
 from json import loads
@@ -8,7 +9,7 @@ from uuid import UUID
 
 from kb.errors import Invalid
 from kb.models import Base, Definition
-from kb.ontology.schema import Class, Ontology, Property
+from kb.ontology.schema import Class, Ontology, Property, Term
 
 _PACKS = resources.files("kb.ontology") / "packs"
 
@@ -26,9 +27,22 @@ def _cached(base_id: int, tag: UUID) -> Ontology:
 def load_ontology(base_id: int) -> Ontology:
     definitions = Definition.objects.filter(base_id=base_id, action__active=True).order_by("id")
     standing = {(kind, key): body for kind, key, body in definitions.values_list("kind", "key", "body")}
+    classes = {key: Class.model_validate(body) for (kind, key), body in standing.items() if kind == "class"}
+    properties = {key: Property.model_validate(body) for (kind, key), body in standing.items() if kind == "property"}
+
+    # A revert can withdraw a term that later ones name. They stand, and name it again if it is restored.
+    def declared(term: Term, known: Container[str], *fields: str) -> dict[str, Any]:
+        return {field: tuple(key for key in getattr(term, field) if key in known) for field in fields}
+
+    def pruned(one: Property) -> Property:
+        links = {field: None for field in ("inverse_of", "ends_with") if getattr(one, field) not in properties}
+        chains = {"chains": tuple(chain for chain in one.chains if all(key in properties for key in chain))}
+        named = declared(one, classes, "domain", "range") | declared(one, properties, "sub_property_of")
+        return one.model_copy(update=links | chains | named)
+
     return Ontology(
-        (Class.model_validate(body) for (kind, _), body in standing.items() if kind == Definition.Kind.CLASS),
-        (Property.model_validate(body) for (kind, _), body in standing.items() if kind == Definition.Kind.PROPERTY),
+        (one.model_copy(update=declared(one, classes, "parents")) for one in classes.values()),
+        map(pruned, properties.values()),
     )
 
 

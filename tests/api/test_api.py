@@ -177,3 +177,8 @@ def test_the_openapi_schema_is_valid_and_has_both_clocks(tmp_path):
     )
     facts = json.loads((tmp_path / "api.json").read_text())["paths"]["/api/kbs/{kb}/facts"]["get"]
     assert {"at", "as_of"} <= {parameter["name"] for parameter in facts["parameters"]}
+
+
+def test_asking_for_a_preview_where_there_is_none_writes_nothing(call):
+    assert call("patch", "?preview=true", {"name": "Renamed"}).status_code == 400
+    assert call("get", "").json()["name"] == "Test base"

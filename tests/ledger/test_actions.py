@@ -116,3 +116,33 @@ def test_nothing_of_another_base_can_be_named(ledger):
     }.items():
         with pytest.raises(NotFound):
             ledger.act(kind, **arguments)
+
+
+def test_an_end_can_be_corrected_to_before_a_later_stated_start(ledger):
+    ledger.add("a", "2020-05-01", said("Ida", "serves", TERN))
+    ledger.add("b", "2021-06-15", said("Ida", "serves", TERN, "2021-03"))
+    ledger.act("correct", fact=ledger.fact()["id"], valid_to="2020-12")
+    assert ledger.spans() == [("Ida", "Tern", "2020-05-01", "2020-12-31")]
+
+
+def test_an_end_corrected_to_before_its_document_ends_the_earlier_fact(ledger):
+    ledger.add("a", "2020-01-01", said("Ida", "serves", TERN, "2020", "2021-06"))
+    ledger.add("footer", "2022-09-01", said("Ida", "serves", TERN))
+    ledger.act("correct", fact=ledger.fact(at="2023")["id"], valid_to="2021")
+    assert ledger.spans() == [("Ida", "Tern", "2020-01-01", "2021-12-31")]
+
+
+def test_the_later_of_two_corrections_beats_a_repeat_of_the_wrong_start(ledger):
+    ledger.add("a", "2020-01-01", said("Ida", "commands", TERN, "2020"))
+    for start in ("2021", "2022"):
+        ledger.act("correct", fact=ledger.fact()["id"], valid_from=start)
+    ledger.add(
+        "b", "2020-01-01", said("Jon", "commands", TERN, "2021-06", "2021-09"), said("Ida", "commands", TERN, "2020")
+    )
+    assert ledger.spans("Ida") == [("Ida", "Tern", "2022-01-01", "")]
+
+
+def test_a_correction_beats_a_lapse(ledger):
+    ledger.add("a", "2020-01-01", said("Ida", "serves", TERN, "2020", "2021"), said("Ida", "wage", "10"))
+    ledger.act("correct", fact=ledger.fact("Ida", "wage")["id"], valid_to="2022-03")
+    assert ledger.fact("Ida", "wage")["holds_to"] == "2022-03-31"

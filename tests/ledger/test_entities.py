@@ -76,3 +76,21 @@ def test_a_split_moves_chosen_documents_to_another_entity(ledger):
     assert [fact["value"] for fact in ledger.facts() if fact["subject"]["id"] != original] == ["1988"]
     ledger.revert(split)
     assert (len(ledger.entities("Ida")), len(ledger.conflicts())) == (1, 1)
+
+
+def test_keys_that_differ_only_in_letter_case_are_different(ledger):
+    ledger.add("a", "2020-01-01", said("Ida/person/a0B", "wage", "10"), said("Jon/person/a0b", "wage", "20"))
+    assert ledger.entity("Ida") != ledger.entity("Jon")
+
+
+def test_a_general_mention_does_not_fuse_unrelated_namesakes(ledger):
+    ledger.add("a", "2020-01-01", *(said(name, "wage", "10") for name in ("Ida/thing/7", "Ida/person", "Ida/ship")))
+    assert sorted(entity.class_key for entity in ledger.entities("Ida")) == ["person", "ship"]
+
+
+def test_merged_entities_stay_one_when_the_link_between_them_is_deleted(ledger):
+    posted = [ledger.add(name, "2020-01-01", said(name, "serves", TERN)) for name in ("Ida", "Jon", "Kai")]
+    ledger.act("merge", entity=ledger.entity("Ida"), into=ledger.entity("Jon"))
+    ledger.act("merge", entity=ledger.entity("Jon"), into=ledger.entity("Kai"))
+    ledger.act("delete_document", document=posted[1].document.id)
+    assert (ledger.fact()["subject"]["name"], ledger.fact()["evidence_count"]) == ("Kai", 2)

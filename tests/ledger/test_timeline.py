@@ -102,3 +102,11 @@ def test_a_wage_ends_with_the_last_service_and_begins_again_with_the_next(ledger
     ledger.add("back", "2023-01-01", said("Ida", "serves", TERN, "2023"), said("Ida", "wage", "10"))
     assert [span[2:] for span in ledger.spans("Ida", "wage")] == [("2016-01-01", "2018-12-31"), ("2023-01-01", "")]
     assert ledger.fact("Ida", "wage", at="2024")["confidence"] == 1
+
+
+def test_a_roster_of_peers_is_succeeded_and_disputed_as_a_whole(ledger):
+    ledger.add("roster", "2020-01-01", *(said(f"Sailor {n}", "commands", TERN) for n in range(4)))
+    ledger.add("rumour", "2021-01-01", said("Jon", "commands", TERN, confidence=0.5))
+    ledger.add("order", "2022-01-01", said("Kai", "commands", TERN))
+    assert {(fact["holds_to"], fact["disputed"]) for fact in ledger.facts(at="2021")} == {("2021-12-31", True)}
+    assert ledger.fact(at="2022")["disputed"] is False

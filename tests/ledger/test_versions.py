@@ -87,3 +87,32 @@ def test_reading_again_does_not_bring_back_a_retracted_claim(ledger):
     ledger.act("reject", fact=ledger.fact()["id"])
     record_reading(posted.version, [ReadStatement(**said("Ida/pilot", "serves", TERN, "2021", quote=SERVES["quote"]))])
     assert ledger.facts() == []
+
+
+def test_a_replaced_value_stays_replaced_through_later_versions(ledger):
+    for value, start in (("100", "2020"), ("200", "2020"), ("300", "2021")):
+        ledger.add("sheet", "2020-01-01", said("Ida", "wage", value, start))
+    assert [(fact["value"], fact["stale"]) for fact in ledger.facts()] == [("200", True), ("300", False)]
+
+
+@pytest.mark.parametrize("spelling", ["1000", "100,000"])
+def test_a_quote_does_not_survive_inside_a_longer_number(ledger, spelling):
+    ledger.add("a", "2020-01-01", said("Ida", "wage", "100", quote="Ida earns 100"))
+    ledger.add("a", "2020-01-01", said("Ida", "wage", spelling.replace(",", ""), quote=f"Ida earns {spelling}"))
+    assert ledger.fact()["value"] == spelling.replace(",", "")
+
+
+def test_a_corrected_unit_under_the_same_text_is_taken(ledger):
+    for unit in ("EUR", "USD"):
+        ledger.add("a", "2020-01-01", said("Ida", "wage", "100", unit=unit))
+    assert ledger.fact()["unit"] == "USD"
+
+
+def test_a_rejection_stays_with_its_period_when_the_same_quote_yields_more(ledger):
+    def stints(*years):
+        return (said("Ida", "serves", TERN, year, year, quote="Ida served several times.") for year in years)
+
+    ledger.add("a", "2020-01-01", *stints("2010", "2015"))
+    ledger.act("reject", fact=ledger.fact(at="2015")["id"])
+    ledger.add("a", "2020-01-01", *stints("2001", "2010", "2015"), text="Revised.")
+    assert [fact["valid_from"] for fact in ledger.facts()] == ["2001", "2010"]

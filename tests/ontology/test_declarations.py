@@ -65,3 +65,15 @@ def test_values_take_a_new_datatype_without_a_second_reading(ledger):
     ledger.declare({"key": "prize", "datatype": "number"})
     assert (ledger.fact("Ida")["value"], ledger.fact("Ida")["unit"]) == ("2000000", "EUR")
     assert (ledger.fact("Jon")["value"], ledger.fact("Jon")["flags"]) == ("1st and 2nd", ["no_number"])
+
+
+def test_a_reverted_term_leaves_no_dangling_name(ledger):
+    declaration = ledger.declare({"key": "owns"}, classes=[{"key": "boat"}])
+    ledger.declare(
+        {"key": "owner", "inverse_of": "owns", "domain": ["boat"]}, classes=[{"key": "raft", "parents": ["boat"]}]
+    )
+    undone = ledger.revert(declaration)
+    ontology = ontology_of(ledger.base)
+    assert (ontology.classes["raft"].parents, ontology.properties["owner"].other_properties) == ((), ())
+    ledger.revert(undone)
+    assert ontology_of(ledger.base).properties["owner"].domain == ("boat",)

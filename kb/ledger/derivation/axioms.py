@@ -45,7 +45,7 @@ class Axioms:
                 steps.add(Restate("symmetric", key, key, True))
             if inverse := declared.inverse_of:
                 steps.update((Restate("inverse_of", key, inverse, True), Restate("inverse_of", inverse, key, True)))
-        self.steps = {step for step in steps if all(key in ontology.properties for key in properties_of(step))}
+        self.steps = steps
         self.properties = {key for step in self.steps for key in properties_of(step)}
         self.giving: dict[str, list[Step]] = defaultdict(list)
         self.using: dict[str, list[Step]] = defaultdict(list)

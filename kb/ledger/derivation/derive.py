@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from kb.errors import Invalid
 from kb.ledger.derivation.axioms import Axioms, Join, Restate
 from kb.ledger.derivation.graph import Graph, slot_of
+from kb.ledger.derivation.rivals import Rivals, rival_slots
 from kb.ledger.derivation.runs import Run, Triple, best_for_each_day, joined, restated, without
 from kb.ledger.slots import Slot
 
@@ -36,14 +37,13 @@ def derive(axioms: Axioms, graph: Graph, changed: Iterable[Triple]) -> Derived:
             for premise in body:
                 users[premise].append(triple)
 
-    found = Derived()
+    found, asserted = Derived(), Rivals(axioms, graph, graph.asserted)
     queue, queued = deque(reached), set(reached)
     while queue:
         triple = queue.popleft()
         queued.remove(triple)
         runs = best_for_each_day(list(_candidates(graph, ways[triple])), graph.asserted.get(triple, ()))
-        against = [run for rival in _rivals(axioms, graph, triple) for run in graph.asserted.get(rival, ())]
-        runs, found.contradicts[triple] = _set_apart(runs, against)
+        runs, found.contradicts[triple] = _set_apart(runs, asserted.against(triple, runs))
         found.holds[triple] = runs
         if runs != graph.derived[triple]:
             graph.derived[triple] = runs
@@ -51,44 +51,16 @@ def derive(axioms: Axioms, graph: Graph, changed: Iterable[Triple]) -> Derived:
             queue += again
             queued.update(again)
 
-    for triple in reached:
-        others = [run for rival in _rivals(axioms, graph, triple) for run in graph.derived.get(rival, ())]
-        found.contested.update(
-            (triple, run) for run in found.holds[triple] if any(_meet(run, other) for other in others)
-        )
+    derived = Rivals(axioms, graph, graph.derived)
+    for triple, runs in found.holds.items():
+        found.contested.update((triple, run) for run in runs if derived.against(triple, [run]))
     return found
-
-
-def _meet(one: Run, other: Run) -> bool:
-    return one.first <= other.last and other.first <= one.last
-
-
-def _rival_slots(axioms: Axioms, triple: Triple) -> Iterator[Slot]:
-    declared = axioms.ontology.properties.get(triple.property)
-    if declared and triple.property in axioms.giving:
-        if declared.functional:
-            yield Slot(triple.property, triple.subject, None)
-        if declared.inverse_functional and isinstance(triple.target, int):
-            yield Slot(triple.property, None, triple.target)
-
-
-def _rivals(axioms: Axioms, graph: Graph, triple: Triple) -> list[Triple]:
-    key, subject, target = triple
-    return [
-        rival
-        for slot in _rival_slots(axioms, triple)
-        for rival in (
-            [Triple(key, subject, other) for other in graph.targets[key, subject]]
-            if slot.subject
-            else [Triple(key, other, target) for other in graph.subjects[key, target]]
-        )
-        if rival != triple
-    ]
 
 
 def _reach(axioms: Axioms, graph: Graph, changed: Iterable[Triple]) -> list[Triple]:
     """Everything that may follow from them, or followed before, whatever the dates. Nearest first."""
     reached: dict[Triple, None] = {}
+    contested: set[Slot] = set()
     frontier = set(changed)
     while frontier:
         for triple in frontier:
@@ -96,6 +68,9 @@ def _reach(axioms: Axioms, graph: Graph, changed: Iterable[Triple]) -> list[Trip
             graph.note(triple)
         graph.need(slot for triple in frontier for slot in _neighbourhood(axioms, triple))
         following: set[Triple] = set()
+        for slot in {slot for triple in frontier for slot in rival_slots(axioms, triple)} - contested:
+            contested.add(slot)
+            following.update(rival for rival in graph.triples(slot) if rival in graph.derived and rival not in reached)
         for triple in frontier:
             following.update(head for head in _consequences(axioms, graph, triple) if head not in reached)
             if len(reached) + len(following) > MAX_REACHED:
@@ -106,7 +81,7 @@ def _reach(axioms: Axioms, graph: Graph, changed: Iterable[Triple]) -> list[Trip
 
 def _neighbourhood(axioms: Axioms, triple: Triple) -> Iterator[Slot]:
     key, subject, target = triple
-    yield from _rival_slots(axioms, triple)
+    yield from rival_slots(axioms, triple)
     for step in axioms.using.get(key, ()):
         if isinstance(step, Join) and step.first == key and isinstance(target, int):
             yield Slot(step.second, target, None)
@@ -116,7 +91,6 @@ def _neighbourhood(axioms: Axioms, triple: Triple) -> Iterator[Slot]:
 
 def _consequences(axioms: Axioms, graph: Graph, triple: Triple) -> Iterator[Triple]:
     key, subject, target = triple
-    yield from (rival for rival in _rivals(axioms, graph, triple) if rival in graph.derived)
     for step in axioms.using.get(key, ()):
         if isinstance(step, Join):
             # Nothing is derived about an entity and itself: that only says that there is a cycle.
@@ -182,5 +156,5 @@ def _set_apart(runs: list[Run], against: list[Run]) -> tuple[list[Run], list[tup
         (run._replace(first=max(run.first, rival.first), last=min(run.last, rival.last)), rival.premises[0])
         for run in runs
         for rival in against
-        if _meet(run, rival)
+        if run.first <= rival.last and rival.first <= run.last
     ]

@@ -64,5 +64,12 @@ class Graph:
         key, subject, target = slot
         return len(self.targets[key, subject] if subject else self.subjects[key, target or 0])
 
+    def triples(self, slot: Slot) -> list[Triple]:
+        """Of a slot with one end."""
+        key, subject, target = slot
+        if subject:
+            return [Triple(key, subject, other) for other in self.targets[key, subject]]
+        return [Triple(key, other, target or 0) for other in self.subjects[key, target or 0]]
+
     def runs(self, triple: Triple) -> list[Run]:
         return [*self.asserted.get(triple, ()), *self.derived.get(triple, ())]

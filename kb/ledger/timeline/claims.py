@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from datetime import date
 from typing import Final, Literal, NamedTuple
 
+from kb.ledger.slots import Slot
 from kb.ontology.schema import Property
 from kb.periods import UNKNOWN, End, Period, day_period
 
@@ -31,6 +32,7 @@ class Claim:
     end: End | None = None
     dated: Period | None = None
     document: int | None = None
+    version: int = 0
     # The document's current version, when that no longer has the quote.
     dropped_by: int | None = None
     confidence: float = 1
@@ -89,9 +91,9 @@ class Decisions:
     kept_both: list[tuple[frozenset[int], frozenset[int]]] = field(default_factory=list)
 
 
-def rival_slots(declared: Property, subject: int, target: Hashable) -> list[tuple[str, Hashable]]:
+def rival_slots(declared: Property, subject: int, target: Hashable) -> list[Slot]:
     """Facts that share one of these, and differ at the other end, are rivals."""
-    slots: list[tuple[str, Hashable]] = [("subject", subject)] if declared.functional else []
+    slots = [Slot(declared.key, subject, None)] if declared.functional else []
     if declared.inverse_functional and isinstance(target, int):
-        slots.append(("object", target))
+        slots.append(Slot(declared.key, None, target))
     return slots

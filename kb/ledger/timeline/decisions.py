@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Hashable, Iterable
 from copy import copy
+from datetime import date
 
 from kb.ledger.timeline.claims import OPEN, Claim, Correction, Decisions, rival_slots
 from kb.ledger.timeline.stints import end_rank
@@ -29,7 +30,7 @@ def apply_decisions(declared: Property, claims: Iterable[Claim], decisions: Deci
 
 
 def _without_replaced(declared: Property, claims: list[Claim]) -> list[Claim]:
-    """A stale claim stops counting when the current version gives a rival with the same opening."""
+    """A stale claim stops counting once a later version gives a rival with the same opening."""
     revised = {claim.document for claim in claims if claim.dropped_by}
     if not revised:
         return claims
@@ -38,16 +39,16 @@ def _without_replaced(declared: Property, claims: list[Claim]) -> list[Claim]:
         opening = None if declared.temporal == "timeless" else claim.start or claim.dated
         return [(claim.document, opening, slot) for slot in rival_slots(declared, *claim.triple)]
 
-    given: dict[Hashable, set[Hashable]] = defaultdict(set)
+    given: dict[Hashable, list[Claim]] = defaultdict(list)
     for claim in claims:
-        if claim.document in revised and not claim.dropped_by:
-            for place in places(claim):
-                given[place].add(claim.triple)
-    return [
-        claim
-        for claim in claims
-        if not (claim.dropped_by and any(given[place] - {claim.triple} for place in places(claim)))
-    ]
+        for place in places(claim) if claim.document in revised else ():
+            given[place].append(claim)
+
+    def replaced(stale: Claim) -> bool:
+        rivals = (rival for place in places(stale) for rival in given[place] if rival.triple != stale.triple)
+        return any(not rival.dropped_by or rival.version > stale.version for rival in rivals)
+
+    return [claim for claim in claims if not (claim.dropped_by and replaced(claim))]
 
 
 def _correct(claims: list[Claim], corrections: list[Correction]) -> None:
@@ -66,9 +67,27 @@ def _correct(claims: list[Claim], corrections: list[Correction]) -> None:
             if not _ends_before_it_starts(named, correction):
                 _rewrite(named, by_triple[triple], correction)
 
+    ended_together: dict[Hashable, list[Claim]] = defaultdict(list)
+    for claim in claims:
+        if claim.end_correction:
+            ended_together[claim.triple, claim.end_correction].append(claim)
+    for together in ended_together.values():
+        first, end = _first_to_open(together), together[0].dated_end
+        # Corrected to end before the document that first showed it: all that is left of it is an ending.
+        if end and not first.start and end.last < first.opening.first:
+            for claim in together:
+                claim.start, claim.is_ending = None, True
+
+
+def _first_to_open(claims: list[Claim]) -> Claim:
+    def order(claim: Claim) -> tuple[bool, date, bool]:
+        return not claim.start and (claim.is_ending or not claim.dated), claim.opening.first, not claim.start
+
+    return min(claims, key=order)
+
 
 def _ends_before_it_starts(named: list[Claim], correction: Correction) -> bool:
-    start = correction.start or min((claim.start for claim in named if claim.start), default=None)
+    start = correction.start or _first_to_open(named).start
     end = correction.end
     if end is None:
         ended = [claim for claim in named if claim.dated_end or claim.end_correction]
@@ -80,7 +99,7 @@ def _rewrite(named: list[Claim], alike: list[Claim], correction: Correction) -> 
     if correction.start:
         # A later document that repeats the wrong start is a statement of the same fact, and is beaten too.
         wrong = {claim.written_start for claim in named if claim.written_start}
-        repeats = [claim for claim in alike if claim.written_start in wrong and not claim.start_correction]
+        repeats = [claim for claim in alike if claim.written_start in wrong]
         for claim in named + repeats:
             claim.start, claim.start_correction = correction.start, correction.action
     if correction.end:

@@ -72,19 +72,23 @@ class _Sweep:
         for (_, phase), batch in groupby(claims, _turn):
             todays = list(batch)
             if phase == 0:
-                # A rival that opens today can make another of today's claims begin a fact, so those go first.
-                while len(todays) > len(todays := [claim for claim in todays if not self._begin_if_new(claim)]):
-                    pass
+                todays = self._begin_all_new(todays)
             for claim in todays:
                 if stint := self._corrected_with(claim):
                     self._join(stint, claim)
                 elif phase == 1:
                     self._end(claim)
                 elif phase == 2 and claim.triple not in self.latest:
-                    stint = self._begin(claim)
-                    stint.undated = not stint.known_by_ending
+                    self._begin(claim).undated = True
                 elif phase == 2 or not self._begin_if_new(claim):
                     self._join(self.latest[claim.triple], claim)
+
+    def _begin_all_new(self, claims: list[Claim]) -> list[Claim]:
+        """Returns the rest. A rival that opens on a day can make another of that day's claims begin a fact."""
+        rest = [claim for claim in claims if not self._begin_if_new(claim)]
+        while len(rest) < len(claims):
+            claims, rest = rest, [claim for claim in rest if not self._begin_if_new(claim)]
+        return rest
 
     def _corrected_with(self, claim: Claim) -> Stint | None:
         """Claims whose end was corrected together stay together, though that end now comes before some."""

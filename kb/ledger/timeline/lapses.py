@@ -22,6 +22,8 @@ class Lapses:
 
     def last_day(self, stint: Stint) -> date:
         """A fact that opens after the last lapse belongs to an anchor that is not known, and goes on."""
+        if stint.end_is_corrected:
+            return date.max
         return next((day for day in self._days.get(stint.subject, ()) if day >= stint.opening.first), date.max)
 
 

@@ -1,7 +1,7 @@
 """How rivals end, suspend or dispute one another: the table in the ledger's rules."""
 
 from collections import defaultdict
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 from datetime import date
 from typing import Any
@@ -32,8 +32,18 @@ class _Span:
             self.first, self.last = date.min, date.max
         elif declared.temporal == "event":
             self.last = (self.stated_end or stint.opening).last
+        stating = [claim.age for claim in stint.claims if claim.written_start and stint.start]
+        self.start_first_stated = min(stating, default=date.min)
+        self.has_peers = False
+        dates = () if declared.temporal == "timeless" else (stint.opening, self.end, self.start_first_stated)
+        self._traits = dates, stint.undated, stint.temporary, stint.can_suspend
         self.suspended_by: list[_Span] = []
         self.pieces: list[_Piece] = []
+
+    def is_peer_of(self, other: "_Span") -> bool:
+        """Whether every later rival would treat the two alike."""
+        alike = (self.first, self.last, self._traits) == (other.first, other.last, other._traits)
+        return alike and self.has_peers and other.has_peers and self.suspended_by == other.suspended_by
 
     def order(self) -> tuple[Any, ...]:
         oldest = min((claim.written.first, claim.tiebreak) for claim in self.stint.claims)
@@ -58,14 +68,14 @@ def settle(declared: Property, stints: list[Stint], decisions: Decisions) -> Tim
     clashes: list[tuple[Reason, _Span, _Span]] = []
     if declared.functional or declared.inverse_functional:
         spans.sort(key=_Span.order)
-        holding: dict[Hashable, list[_Span]] = defaultdict(list)
+        kept_both = {key for pair in decisions.kept_both for keys in pair for key in keys}
+        holding: dict[Hashable, list[list[_Span]]] = defaultdict(list)
         for new in (span for span in spans if not span.stint.holds_on_no_day):
-            for slot in rival_slots(declared, *new.stint.triple):
-                holding[slot] = [old for old in holding[slot] if old.last >= new.stint.opening.first]
-                for old in reversed(holding[slot]):
-                    if old.stint.rivals(new.stint, decisions) and (reason := _meet(declared, old, new)):
-                        clashes.append((reason, old, new))
-                holding[slot].append(new)
+            slots = rival_slots(declared, *new.stint.triple)
+            new.has_peers = len(slots) == 1 and not new.stint.end_is_corrected and kept_both.isdisjoint(new.stint.keys)
+            for slot in slots:
+                holding[slot] = [peers for peers in holding[slot] if peers[0].last >= new.stint.opening.first]
+                clashes += _meet_all(declared, holding[slot], new, decisions)
     for span in spans:
         span.cut_into_pieces()
     disputes = _between_neighbours(clashes)
@@ -74,6 +84,27 @@ def settle(declared: Property, stints: list[Stint], decisions: Decisions) -> Tim
     dayless = [_finding(declared, span, None) for span in spans if not span.pieces]
     conflicts = [Dispute(reason, findings[old], findings[new]) for reason, old, new in disputes]
     return Timeline([*findings.values(), *dayless], conflicts)
+
+
+def _meet_all(
+    declared: Property, holding: list[list[_Span]], new: _Span, decisions: Decisions
+) -> Iterator[tuple[Reason, _Span, _Span]]:
+    """Meets each span that still holds, nearest first, and then joins them.
+
+    Peers fare alike and already dispute one another, so a conflict with one stands for all. Without that, a roster
+    under a one-value property would meet every pair.
+    """
+    for peers in reversed(holding):
+        for old in reversed(peers):
+            if old.stint.rivals(new.stint, decisions) and (reason := _meet(declared, old, new)):
+                yield reason, old, new
+                if new.has_peers:
+                    break
+    own = next((peers for peers in reversed(holding) if peers[0].is_peer_of(new)), None)
+    if own:
+        own.append(new)
+    else:
+        holding.append([new])
 
 
 def _meet(declared: Property, old: _Span, new: _Span) -> Reason | None:
@@ -97,7 +128,7 @@ def _meet(declared: Property, old: _Span, new: _Span) -> Reason | None:
         return "overlap"
     if after.doubtful:
         return "low_confidence"
-    if old.end is None and _back_dated(before, after):
+    if old.end is None and old.start_first_stated > max(after.opening.first, *(claim.age for claim in after.claims)):
         return "backdated"
     old.last = day_before(after.opening.first)
     return None
@@ -112,11 +143,6 @@ def _hand_over(old: _Span, new: _Span) -> bool:
         return False
     old.last, new.first = min(old.last, line), max(new.first, line + DAY)
     return True
-
-
-def _back_dated(old: Stint, new: Stint) -> bool:
-    stating = [claim.age for claim in old.claims if claim.written_start and old.start]
-    return bool(stating) and min(stating) > max(new.opening.first, *(claim.age for claim in new.claims))
 
 
 def _between_neighbours(clashes: list[tuple[Reason, _Span, _Span]]) -> list[tuple[Reason, _Piece, _Piece]]:

@@ -45,10 +45,8 @@ class Stint:
             self.over_after = min(self.over_after or date.max, day_before(claim.written.first))
         elif (claim.end or claim.end_correction) and self._end_stands(claim):
             self.ender = claim
-            end = claim.dated_end
-            # Corrected to before the document that first showed it: its end is all that is known.
-            if end and not self.start and (self.known_by_ending or end.last < self.opening.first):
-                self.opening, self.known_by_ending, self.undated = end, True, False
+            if self.known_by_ending:
+                self.opening = claim.dated_end or self.opening
 
     def _take_start(self, claim: Claim, start: Period) -> None:
         self.states_a_start = True
