@@ -107,5 +107,5 @@ def _copy(rule: Rule, source: Statement, datatype: str | None) -> Statement:
     if rule.object or rule.value:
         made.object, made.value, made.value_words, made.unit = rule.object, rule.value, "", ""
     if datatype and made.object:
-        made.object, made.value = None, made.object.name
+        made.value, made.object = made.object.name, None
     return made
