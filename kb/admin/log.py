@@ -10,7 +10,7 @@ from kb.access import require_role
 from kb.admin.decisions import decide
 from kb.admin.paging import paged
 from kb.admin.visits import FORM, BaseVisit, base_page
-from kb.ledger.actions.reverts import role_to_revert
+from kb.ledger.actions.reverts import role_to_revert, roles_to_revert
 from kb.models import Action, Base, Role
 
 
@@ -19,14 +19,9 @@ def actions_of(base: Base) -> QuerySet[Action]:
 
 
 def revertible(visit: BaseVisit, actions: Iterable[Action]) -> set[int]:
-    """The ids of those that this user may revert: `role_to_revert` for a whole page at once."""
-    originals = {action.id: action for action in actions if action.active and visit.role >= Role.EDITOR}
-    if visit.role >= Role.ADMIN:
-        return set(originals)
-    while reverted := {action.reverts_id for action in originals.values() if action.reverts_id}:
-        earlier = Action.objects.only("kind", "reverts_id").in_bulk(reverted)
-        originals = {key: earlier.get(action.reverts_id, action) for key, action in originals.items()}
-    return {key for key, original in originals.items() if original.kind != "declare"}
+    """The ids of those that this user may revert."""
+    needed = roles_to_revert(action for action in actions if action.active)
+    return {action_id for action_id, role in needed.items() if visit.role >= role}
 
 
 @base_page(Role.VIEWER)

@@ -1,5 +1,7 @@
 """A revert switches an action off. No action has undo code of its own."""
 
+from collections.abc import Iterable
+
 from kb.errors import Changed, NotFound
 from kb.ledger.actions import requests
 from kb.ledger.write import Write
@@ -18,8 +20,16 @@ def _chain(base: Base, action_id: int) -> list[Action]:
 
 
 def role_to_revert(base: Base, action_id: int) -> Role:
-    """Reverting a change of the ontology is a change of the ontology."""
-    return Role.ADMIN if _chain(base, action_id)[-1].kind == "declare" else Role.EDITOR
+    return roles_to_revert(_chain(base, action_id)[:1])[action_id]
+
+
+def roles_to_revert(actions: Iterable[Action]) -> dict[int, Role]:
+    """By id. Reverting a change of the ontology is a change of the ontology, and so is reverting that revert."""
+    originals = {action.id: action for action in actions}
+    while reverted := {action.reverts_id for action in originals.values() if action.reverts_id}:
+        earlier = Action.objects.only("kind", "reverts_id").in_bulk(reverted)
+        originals = {key: earlier.get(action.reverts_id, action) for key, action in originals.items()}
+    return {key: Role.ADMIN if original.kind == "declare" else Role.EDITOR for key, original in originals.items()}
 
 
 def revert(write: Write, request: requests.Revert) -> None:
