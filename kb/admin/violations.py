@@ -1,5 +1,6 @@
 """Where facts and the ontology disagree."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 
@@ -12,7 +13,7 @@ from kb.admin.visits import BaseVisit, base_page
 from kb.admin.wording import days_words, value_words
 from kb.ledger.describe import ViolationView, describe_violations
 from kb.ledger.queries import find_violations, flagged_facts
-from kb.models import Role
+from kb.models import Base, Role
 from kb.ontology.schema import Ontology
 from kb.ontology.store import ontology_of
 
@@ -32,18 +33,21 @@ class ViolationRow:
 def violations(visit: BaseVisit) -> HttpResponse:
     base, now = visit.base, visit.base.head
     blocked = paged(visit.request, find_violations(base, now).order_by("id"), "blocked")
-    views = describe_violations(blocked.rows, now)
-    facts = [fact for view in views for fact in (view["contradicts"], *view["premises"])]
-    rows = {row.fact["id"]: row for row in fact_rows(base, facts)}
     flagged = paged(visit.request, flagged_facts(base, now).order_by("id"))
     return visit.render(
         "violations",
         _("Violations"),
         blocked=blocked,
-        violations=[_row(view, rows, ontology_of(base)) for view in views],
+        violations=violation_rows(base, describe_violations(blocked.rows, now)),
         page=flagged,
         rows=rows_for(base, flagged.rows, now),
     )
+
+
+def violation_rows(base: Base, views: Sequence[ViolationView]) -> list[ViolationRow]:
+    facts = [fact for view in views for fact in (view["contradicts"], *view["premises"])]
+    rows = {row.fact["id"]: row for row in fact_rows(base, facts)}
+    return [_row(view, rows, ontology_of(base)) for view in views]
 
 
 def _row(view: ViolationView, rows: dict[int, FactRow], ontology: Ontology) -> ViolationRow:

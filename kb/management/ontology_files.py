@@ -30,6 +30,9 @@ def report_lines(report: ImportReport, listed: int | None) -> Iterator[str]:
         yield f"{title}: {new:,} new, {changed:,} changed, {unchanged:,} unchanged."
     if facts := report["facts"]:
         yield f"It would remove {counted(len(facts['removed']), 'fact')} and add {len(facts['added']):,}."
+        if facts["violations_removed"] or facts["violations_added"]:
+            gone, new = len(facts["violations_removed"]), len(facts["violations_added"])
+            yield f"It would clear {counted(gone, 'violation')} and raise {new:,}."
         yield "This was a dry run: nothing is stored."
     else:
         yield f"Imported as action {report['action']}." if report["action"] else "Nothing changed."

@@ -102,3 +102,15 @@ def test_violations_of_both_kinds_are_explained(pages, base, actor, tell):
     assert "It would follow from Omar runs Project Reed" in words
     assert "cannot hold together with Ines leads Project Reed" in words
     assert "Pia works for Project Reed unexpected object" in words
+
+
+def test_a_preview_shows_violations_that_would_come_or_go_though_no_fact_changes(pages, base, actor, tell):
+    declare(base, actor, {"properties": [{"key": "runs"}]})
+    tell(base, "one", "Ines", valid_from="2023")
+    tell(base, "two", "Omar", valid_from="2023", property="runs")
+    words = pages.post("edit_property", "runs", temporal="state", sub_property_of=["leads"], preview="").words
+    assert "New violations (1) Not added: Omar leads Project Reed" in words
+    assert "It cannot hold together with Ines leads Project Reed" in words
+    assert "would change." not in words
+    pages.post("edit_property", "runs", temporal="state", sub_property_of=["leads"])
+    assert "Violations that would go (1)" in pages.post("edit_property", "runs", temporal="state", preview="").words

@@ -11,9 +11,9 @@ from kb.access import require_role
 from kb.ledger.actions import on_documents, on_entities, on_facts, on_signatures, reverts
 from kb.ledger.actions.requests import Revert, parse_request
 from kb.ledger.declarations import declare
-from kb.ledger.describe import FactView, describe_facts
+from kb.ledger.describe import FactView, ViolationView, describe_facts, describe_violations
 from kb.ledger.write import Actor, Write, writing
-from kb.models import Action, Base, Fact
+from kb.models import Action, Base, Fact, Violation
 from kb.periods import MICROSECOND
 
 _HANDLERS: dict[str, Callable[[Write, Any], None]] = {
@@ -38,10 +38,12 @@ _HANDLERS: dict[str, Callable[[Write, Any], None]] = {
 
 
 class Preview(TypedDict):
-    """The ids of the added facts name nothing: they are not stored."""
+    """The ids of what is added name nothing: they are not stored."""
 
     added: list[FactView]
     removed: list[FactView]
+    violations_added: list[ViolationView]
+    violations_removed: list[ViolationView]
 
 
 def act(base: Base, actor: Actor, body: Any) -> Action:
@@ -68,9 +70,12 @@ def _rehearse(change: Callable[[Base, Actor, Any], Action], base: Base, actor: A
     with transaction.atomic():
         at = change(copy(base), actor, body).at
         facts = Fact.objects.filter(base=base).order_by("id")
+        violations = Violation.objects.filter(base=base).select_related("subject", "object").order_by("id")
         found = Preview(
             added=describe_facts(facts.filter(recorded_from=at), at),
             removed=describe_facts(facts.filter(recorded_to=at), at - MICROSECOND),
+            violations_added=describe_violations(violations.filter(recorded_from=at), at),
+            violations_removed=describe_violations(violations.filter(recorded_to=at), at - MICROSECOND),
         )
         transaction.set_rollback(True)
     return found
