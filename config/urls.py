@@ -7,3 +7,5 @@ urlpatterns = [
     path("", include("kb.api.urls")),
     path("", include("kb.admin.urls")),
 ]
+
+handler400 = "kb.admin.bad_requests.bad_request"

@@ -41,9 +41,7 @@ class UploadForm(PageForm):
 
 class PasteForm(PageForm):
     name = forms.CharField(label=_("Name"), max_length=MAX_NAME)
-    text = forms.CharField(
-        label=_("Text"), help_text=_("Upload anything over 2 MB as a file."), widget=forms.Textarea({"rows": 12})
-    )
+    text = forms.CharField(label=_("Text"), widget=forms.Textarea({"rows": 12}))
     date = PeriodField(label=_("Its date (optional)"), required=False, help_text=DATE_HELP)
 
 
@@ -93,5 +91,9 @@ def _add(visit: BaseVisit, file: UploadedFile[bytes], date: str) -> Outcome:
 
 def _render(visit: BaseVisit, form: PageForm, **context: Any) -> HttpResponse:
     crumbs = [(_("Documents"), visit.url("documents"))]
-    limits = {"megabytes": MAX_FILE_BYTES >> 20, "most": settings.DATA_UPLOAD_MAX_NUMBER_FILES}
+    limits = {
+        "megabytes": MAX_FILE_BYTES >> 20,
+        "most": settings.DATA_UPLOAD_MAX_NUMBER_FILES,
+        "pasted_megabytes": settings.DATA_UPLOAD_MAX_MEMORY_SIZE >> 20,
+    }
     return visit.render("add_documents", _("Add documents"), crumbs=crumbs, form=form, **limits, **context)

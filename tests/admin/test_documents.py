@@ -121,3 +121,11 @@ def test_a_document_is_restored_however_it_was_removed(pages, base, tell, route)
     assert state(posted.document) == "deleted"
     assert "Ines leads" in pages.post("restore", posted.document.id).words
     assert pages.post("restore", posted.document.id).status_code == 409
+
+
+def test_a_form_past_its_limits_is_told_which(pages, base, settings):
+    assert pages.post("paste", name="long", text="A line of words.\n\n" * 150_000).status_code == 200
+    settings.DATA_UPLOAD_MAX_MEMORY_SIZE, settings.DATA_UPLOAD_MAX_NUMBER_FILES = 2**20, 1
+    assert "more than 1 MB of text" in pages.post("paste", name="longer", text="x" * 2**21).words
+    assert "more than 1 files" in pages.post("upload", uploads=[File("a.txt", b"A."), File("b.txt", b"B.")]).words
+    assert base.documents.count() == 1
