@@ -104,7 +104,7 @@ FILE_UPLOAD_PERMISSIONS = 0o600
 FILE_UPLOAD_DIRECTORY_PERMISSIONS = 0o700
 
 DATA_UPLOAD_MAX_NUMBER_FILES = 500
-# Of a form's fields, such as pasted text. Anybody can post to the sign-in page, so this stays below the limit for files.
+# Of a form's fields, such as pasted text. It is kept modest because anybody can post to the sign-in page.
 DATA_UPLOAD_MAX_MEMORY_SIZE = 20 * 2**20
 
 UNFOLD = {

@@ -1,11 +1,10 @@
 """Adding documents: files, many at once, or pasted text."""
 
-from typing import Any, NamedTuple
+from typing import Any
 
 from django import forms
 from django.conf import settings
 from django.contrib import messages
-from django.core.files.uploadedfile import UploadedFile
 from django.http import HttpResponse
 from django.shortcuts import redirect
 from django.utils.translation import gettext_lazy as _
@@ -14,9 +13,8 @@ from django.utils.translation import ngettext
 from kb.admin.forms import PageForm, PeriodField
 from kb.admin.visits import FORM, BaseVisit, base_page
 from kb.documents.formats import SUFFIXES
-from kb.documents.intake import MAX_FILE_BYTES, add_file, add_text
-from kb.documents.versions import Posted
-from kb.errors import Refused
+from kb.documents.intake import MAX_FILE_BYTES, add_text
+from kb.documents.uploads import add_uploads
 from kb.inputs import MAX_NAME, parse
 from kb.ledger.drafts import DocumentDraft
 from kb.models import Role
@@ -45,19 +43,13 @@ class PasteForm(PageForm):
     date = PeriodField(label=_("Its date (optional)"), required=False, help_text=DATE_HELP)
 
 
-class Outcome(NamedTuple):
-    name: str
-    posted: Posted | None = None
-    refusal: str = ""
-
-
 @base_page(Role.EDITOR, FORM)
 def upload(visit: BaseVisit) -> HttpResponse:
     form = UploadForm.of(visit.request)
     if not form.is_valid():
         return _render(visit, form)
-    outcomes = [_add(visit, file, form.cleaned_data["date"]) for file in form.cleaned_data["uploads"]]
-    if all(outcome.posted and outcome.posted.action for outcome in outcomes):
+    outcomes = add_uploads(visit.base, visit.actor, form.cleaned_data["uploads"], form.cleaned_data["date"] or None)
+    if all(outcome.posted and outcome.posted.is_new for outcome in outcomes):
         added = ngettext("%(count)d document added.", "%(count)d documents added.", len(outcomes))
         messages.success(visit.request, added % {"count": len(outcomes)})
         return redirect(visit.url("documents"))
@@ -78,15 +70,6 @@ def paste(visit: BaseVisit) -> HttpResponse:
                 messages.info(visit.request, _("The base already has this document, so nothing changed."))
             return redirect(visit.url("document", posted.document.id))
     return _render(visit, form, pasting=True)
-
-
-def _add(visit: BaseVisit, file: UploadedFile[bytes], date: str) -> Outcome:
-    name = file.name or ""
-    try:
-        # One byte past the limit is enough for it to be refused.
-        return Outcome(name, add_file(visit.base, visit.actor, name, file.read(MAX_FILE_BYTES + 1), date=date or None))
-    except Refused as refusal:
-        return Outcome(name, refusal=str(refusal))
 
 
 def _render(visit: BaseVisit, form: PageForm, **context: Any) -> HttpResponse:

@@ -2,7 +2,6 @@
 
 from typing import Any, Literal
 
-from django.core.files.uploadedfile import UploadedFile
 from django.db.models import QuerySet
 from django.http import FileResponse
 from drf_spectacular.types import OpenApiTypes
@@ -17,8 +16,9 @@ from kb.api.endpoint import BaseEndpoint, Paged
 from kb.api.plumbing import JsonParser
 from kb.documents.intake import add_file, add_text
 from kb.documents.originals import download
+from kb.documents.uploads import Outcome, add_uploads
 from kb.documents.versions import Posted, reading_of, state_of
-from kb.errors import Invalid, NotFound, Refused
+from kb.errors import Invalid, NotFound
 from kb.inputs import DateText, Input, Name, parse
 from kb.ledger.actions import act
 from kb.ledger.drafts import DocumentDraft
@@ -33,13 +33,19 @@ _STATEMENT_COLUMNS = (
 
 
 class Upload(Input):
-    name: Name | None = Field(None, description="Defaults to the file's name. Its ending says the format.")
+    name: Name | None = None
     key: Name | None = None
     date: DateText | None = None
 
 
-class UploadForm(Upload):
+class UploadForm(BaseModel):
+    """An empty field counts as absent."""
+
+    # Swagger UI would send a default of None as the word "null".
     file: list[bytes]
+    name: str = Field("", description="Defaults to the file's name. Its ending says the format.")
+    key: str = ""
+    date: str = ""
 
 
 class Added(BaseModel):
@@ -101,6 +107,15 @@ def _added(posted: Posted) -> tuple[dict[str, Any], int]:
     return {"id": posted.document.id, "action": action and action.id}, status
 
 
+def _file_outcome(outcome: Outcome) -> dict[str, Any]:
+    name, posted, refusal = outcome
+    if refusal:
+        return {"name": name, "id": None, "action": None, "status": refusal.status, "detail": str(refusal)}
+    assert posted
+    added, status = _added(posted)
+    return {"name": name, **added, "status": status, "detail": None}
+
+
 class DocumentEndpoint(BaseEndpoint):
     def documents(self) -> QuerySet[Document]:
         return self.base.documents.select_related("current__reading").defer("current__text")
@@ -135,21 +150,13 @@ class Documents(DocumentEndpoint):
             raise Invalid("send at least one file", "file")
         upload = parse(Upload, {name: value for name, value in request.POST.items() if value})
         if len(files) == 1:
-            return Response(*self._add(files[0], upload))
+            name = upload.name or files[0].name or ""
+            posted = add_file(self.base, self.actor, name, files[0].read(), key=upload.key, date=upload.date)
+            return Response(*_added(posted))
         if upload.name or upload.key:
             raise Invalid("name and key fit one file only: several would become versions of one another")
-        return Response({"results": [self._try(file, upload) for file in files], "next": None}, 207)
-
-    def _add(self, file: "UploadedFile[bytes]", upload: Upload) -> tuple[dict[str, Any], int]:
-        name = upload.name or file.name or ""
-        return _added(add_file(self.base, self.actor, name, file.read(), key=upload.key, date=upload.date))
-
-    def _try(self, file: "UploadedFile[bytes]", upload: Upload) -> dict[str, Any]:
-        try:
-            added, status = self._add(file, upload)
-        except Refused as refusal:
-            return {"name": file.name, "id": None, "action": None, "status": refusal.status, "detail": str(refusal)}
-        return {"name": file.name, **added, "status": status, "detail": None}
+        outcomes = add_uploads(self.base, self.actor, files, upload.date)
+        return Response({"results": [_file_outcome(outcome) for outcome in outcomes], "next": None}, 207)
 
 
 class OneDocument(DocumentEndpoint):

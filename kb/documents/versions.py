@@ -23,6 +23,8 @@ class Posted(NamedTuple):
     version: Version
     # None when nothing changed.
     action: Action | None
+    # False when it replaced, redated or repeated a version that counted.
+    is_new: bool = False
 
 
 def post_document(base: Base, actor: Actor, draft: DocumentDraft, original: "File[Any] | None" = None) -> Posted:
@@ -43,12 +45,12 @@ def post_document(base: Base, actor: Actor, draft: DocumentDraft, original: "Fil
             write.touch(write.action)
             return Posted(document, previous, write.action)
 
-        is_new = document is None
+        is_first = document is None
         document = document or Document.objects.create(base=base, key=key)
         version = _add_version(write, document, draft, previous, original)
-        if not is_new:
+        if not is_first:
             write.touch(version.action)
-        return Posted(document, version, version.action)
+        return Posted(document, version, version.action, is_new=previous is None)
 
 
 def _says_more(version: Version, drafts: Sequence[StatementDraft]) -> bool:

@@ -41,7 +41,7 @@ class Batch:
         if self._was_deleted(file, data):
             self._report("skipped", file, "it was deleted from the base; revert that to bring it back")
             return
-        document, version, action = add_file(self.base, Actor(), file.name, data, key=file.key, date=date)
+        document, version, action, _ = add_file(self.base, Actor(), file.name, data, key=file.key, date=date)
         reading = reading_of(version)
         if reading and reading.state != Reading.State.DONE:
             if reading.state == Reading.State.FAILED:
