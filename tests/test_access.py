@@ -112,6 +112,7 @@ LEAST = {
     "admin:progress": {"GET": VIEWER},
     "admin:original": {"GET": VIEWER},
     "admin:retry": {"POST": EDITOR},
+    "admin:retry_all": {"POST": EDITOR},
     "admin:redate": form(EDITOR),
     "admin:delete": form(EDITOR),
     "admin:restore": form(EDITOR),

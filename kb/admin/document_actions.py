@@ -4,6 +4,7 @@ from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect
 from django.utils.translation import gettext_lazy as _
+from django.utils.translation import ngettext
 
 from kb.admin.decisions import DecisionForm, decide
 from kb.admin.documents import document_in
@@ -23,6 +24,14 @@ def retry(visit: BaseVisit, document_id: int) -> HttpResponse:
     jobs.retry(document_in(visit, document_id))
     messages.success(visit.request, _("It will be read again."))
     return redirect(visit.url("document", document_id))
+
+
+@base_page(Role.EDITOR, WRITE)
+def retry_all(visit: BaseVisit) -> HttpResponse:
+    count = jobs.retry_all(visit.base)
+    queued = ngettext("%(count)d document will be read again.", "%(count)d documents will be read again.", count)
+    messages.success(visit.request, queued % {"count": count})
+    return redirect(visit.url("documents"))
 
 
 @base_page(Role.EDITOR, FORM)

@@ -28,6 +28,7 @@ _in_a_base = [
     path("documents/", documents.documents, name="documents"),
     path("documents/upload/", uploads.upload, name="upload"),
     path("documents/paste/", uploads.paste, name="paste"),
+    path("documents/retry/", document_actions.retry_all, name="retry_all"),
     path("documents/<int:document_id>/", documents.document, name="document"),
     path("documents/<int:document_id>/progress/", documents.progress, name="progress"),
     path("documents/<int:document_id>/originals/<int:version_id>/", documents.original, name="original"),

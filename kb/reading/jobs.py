@@ -7,6 +7,7 @@ from contextlib import contextmanager, suppress
 
 from django.conf import settings
 from django.db import InterfaceError, OperationalError
+from django.db.models import F, QuerySet
 from django.db.models.functions import Now
 from filelock import FileLock, Timeout
 
@@ -68,14 +69,25 @@ def finish(reading_id: int, show: Callable[[Reading], None] = lambda reading: No
 
 def retry(document: Document) -> Reading:
     """Queues a failed document again. The chunks that were read are kept."""
-    reading = Reading.objects.filter(version__document=document, version__counts=True).filter(
-        version__in=Document.objects.filter(id=document.id).values("current")
-    )
-    if not reading.filter(state=State.FAILED).update(state=State.QUEUED, error="", attempts=0, due_at=Now()):
+    reading = Reading.objects.filter(version__document=document)
+    if not _queue_again(reading):
         raise Changed("Only a document whose reading failed can be retried.")
-    queued = reading.get()
+    queued = reading.get(version__document__current=F("version"))
     send_for_reading(queued)
     return queued
+
+
+def retry_all(base: Base) -> int:
+    """For a fault that they shared, such as a wrong key. The sweep starts them. Returns how many."""
+    return _queue_again(Reading.objects.filter(base=base))
+
+
+def _queue_again(readings: QuerySet[Reading]) -> int:
+    failed = readings.filter(state=State.FAILED, version__counts=True, version__document__current=F("version"))
+    # The state is tested again on the row itself, so that two retries at once queue it once.
+    return Reading.objects.filter(id__in=failed, state=State.FAILED).update(
+        state=State.QUEUED, error="", attempts=0, due_at=Now()
+    )
 
 
 def is_idle(base: Base) -> bool:

@@ -6,6 +6,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile as File
 from kb.admin.passages import WINDOW
 from kb.documents.intake import add_file
 from kb.documents.versions import record_reading, state_of
+from kb.ledger.bases import create_base
 from kb.ledger.drafts import ReadStatement
 from kb.models import Document, Drop, ModelCall, Reading
 
@@ -129,3 +130,22 @@ def test_a_form_past_its_limits_is_told_which(pages, base, settings):
     assert "more than 1 MB of text" in pages.post("paste", name="longer", text="x" * 2**21).words
     assert "more than 1 files" in pages.post("upload", uploads=[File("a.txt", b"A."), File("b.txt", b"B.")]).words
     assert base.documents.count() == 1
+
+
+def test_an_upload_never_replaces_a_document_in_silence(pages, base):
+    words = pages.post("upload", uploads=[File("minutes.txt", b"North."), File("minutes.txt", b"South.")]).words
+    assert "minutes.txt Added minutes.txt Refused It would replace an earlier file" in words
+    assert base.documents.get().version.text == "North."
+    assert (
+        "Changed Added a new version of minutes.txt" in pages.post("upload", uploads=File("minutes.txt", b"B.")).words
+    )
+
+
+def test_all_failed_documents_of_one_base_are_retried_at_once(pages, base, actor, queued):
+    add_file(base, actor, "page.html", b"<p>A new version.</p>")
+    add_file(base, actor, "other.txt", b"Words.")
+    add_file(create_base(None, "Another"), actor, "theirs.txt", b"Words.")
+    Reading.objects.update(state="failed", error="The key is wrong.")
+    assert "Retry all" in pages.get("documents", failed="").words
+    assert "2 documents will be read again" in pages.post("retry_all").words
+    assert [reading.state for reading in Reading.objects.order_by("id")] == ["failed", "queued", "queued", "failed"]
