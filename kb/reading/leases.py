@@ -16,7 +16,7 @@ from kb.llm.usage import bases_over_budget
 from kb.models import Reading
 
 LEASE_SECONDS: float = 20
-BUDGET_NOTE = "Waiting for tomorrow's token budget"
+BUDGET_NOTE = "Waiting for the daily token budget to be renewed or raised"
 
 
 class Lost(Exception):

@@ -11,6 +11,7 @@ from django.db import transaction
 from kb import timewords
 from kb.documents.chunks import Chunk, chunks
 from kb.documents.versions import record_reading
+from kb.errors import Invalid
 from kb.ledger.drafts import MentionDraft
 from kb.llm.client import Model
 from kb.llm.errors import BadReply, TimedOut
@@ -56,6 +57,8 @@ def _read_chunks(reading: Reading, update: Callable[..., None]) -> Results:
     base, version = reading.base, reading.version
     model = Model(base, version, report=lambda activity: update(note=activity))
     ontology = ontology_of(base)
+    if not ontology.classes:
+        raise Invalid("The base has no classes, so nothing in the document could be kept. Declare some, then retry.")
     context = context_for(version.name, version.text, optional_period(version.date), base.date_order)  # type: ignore[arg-type]
     pieces = [(chunk, _digest(chunk, context)) for chunk in chunks(version.text)]
     known = _known_results(version)

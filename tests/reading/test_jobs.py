@@ -14,6 +14,8 @@ from kb.documents.chunks import chunks
 from kb.documents.versions import post_document, state_of
 from kb.errors import Changed
 from kb.ledger.actions import act
+from kb.ledger.bases import create_base
+from kb.ledger.declarations import declare
 from kb.ledger.drafts import DocumentDraft, ReadStatement
 from kb.llm import client, usage
 from kb.models import Action, Document, Drop, ModelCall, Reading, Statement
@@ -408,3 +410,13 @@ def test_a_slow_request_keeps_its_lease(post, monkeypatch):
     first_end = Reading.objects.get().due_at
     with lease.renewed():
         assert any(threading.Event().wait(0.02) or Reading.objects.get().due_at > first_end for _ in range(1500))
+
+
+def test_a_base_with_no_classes_spends_nothing_and_loses_nothing(endpoint, actor):
+    bare = create_base(None, "Bare", None)
+    posted = post_document(bare, actor, DocumentDraft(name="memo", text=section("Ida")))
+    reading = read(posted.version.reading)
+    assert (reading.state, endpoint.requests) == ("failed", [])
+    assert "no classes" in reading.error
+    declare(bare, actor, {"classes": [{"key": "person"}, {"key": "organization"}]})
+    assert people_in(read(jobs.retry(posted.document))) == ["Ida"]
