@@ -21,6 +21,8 @@ def counted(count: int, thing: str) -> str:
 
 def find_base(wanted: str | None) -> Base | None:
     """By name or id. With neither, the only base there is."""
+    if wanted is not None and not wanted.strip():
+        raise Invalid("is blank", "--base")
     bases = list(Base.objects.order_by("id"))
     if wanted is not None:
         bases = [base for base in bases if wanted == str(base.id)] or [

@@ -118,3 +118,11 @@ def test_facts_answers_on_both_clocks(base, write):
         run("facts", "Quay")
     with pytest.raises(Invalid, match="--at"):
         run("facts", "Mira", "--at", "soon")
+
+
+def test_a_mistyped_command_leaves_no_base_behind(db, write, tmp_path):
+    with pytest.raises(Invalid, match="memoss: No such file"):
+        run("ingest", tmp_path / "memoss", "--base", "Memos")
+    with pytest.raises(Invalid, match="--base: is blank"):
+        run("ingest", write("note.txt", "Words."), "--base", "")
+    assert not Base.objects.exists()

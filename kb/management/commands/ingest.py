@@ -1,3 +1,4 @@
+import os
 from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
@@ -38,6 +39,9 @@ class Command(BaseCommand):
             self.stdout.write(printable(f"skipped    {path}: not a type that is read"))
         if not files:
             raise Invalid(f"There is no file to add. The types read are {', '.join(SUFFIXES)}.")
+        # Before a base is created for them: a base cannot be deleted.
+        if not any(os.path.lexists(file.path) for file in files):
+            raise Invalid(printable(f"{files[0].path}: No such file or directory."))
         batch = Batch(self._base(options["base"], options["date_order"]), self.stdout, self.stderr)
         batch.add(files, date)
         if options["no_wait"]:

@@ -2,8 +2,9 @@ from argparse import ArgumentParser
 from typing import Any
 
 from django.contrib.auth.models import User
-from django.core.management.base import BaseCommand, CommandError
+from django.core.management.base import BaseCommand
 
+from kb.errors import NotFound
 from kb.tokens import issue_token, revoke_token
 
 
@@ -20,7 +21,7 @@ class Command(BaseCommand):
     def handle(self, *args: Any, **options: Any) -> None:
         user = User.objects.filter(username=options["user"], is_active=True).first()
         if user is None:
-            raise CommandError(f"There is no active user {options['user']!r}.")
+            raise NotFound(f"There is no active user {options['user']!r}.")
         if options["list"]:
             for token in user.tokens.filter(revoked_at=None).order_by("id"):
                 self.stdout.write(f"{token.id}\t{token.hint}…\t{token.created_at:%Y-%m-%d}\t{token.name!r}")
