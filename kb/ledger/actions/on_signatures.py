@@ -57,7 +57,7 @@ def gloss(write: Write, request: requests.Gloss) -> None:
     declared = _declared(write, rule.property)
     target, named = _target(write, declared, request)
     Rule.objects.create(
-        action=write.log("gloss", f"“{request.words}” gives {declared.title}: {named or 'nothing'}"),
+        action=write.log("gloss", f"Read “{request.words}” as {named or 'nothing'} for “{declared.title}”"),
         signature=rule.signature,
         kind=Rule.Kind.GLOSS,
         property=rule.property,
