@@ -28,7 +28,7 @@ _APPOSITION = re.compile(
     rf"(?={VERB}|[a-z]{{3,}}s\s(?:on|to|the|as|in|at|for|an?|[A-Z]))"
 )
 _DESCRIPTION = re.compile(
-    r"(?<=[a-z]),\s+(?:currently|formerly|previously|now|then|our|the|an?)\s[^,;]{3,70}(?P<close>,\s+)"
+    r"(?<=[a-z]),\s+(?:currently|formerly|previously|now|then|our|the|an?)\s[^,;]{3,70}(?P<close>,\s+|(?<=\.)$)"
 )
 _HAS_VERB = re.compile(rf"\b(?:{VERB}|[a-z]{{2,}}(?:s|ing)\b|took|join|become|take|lead|run)")
 _NAME_ENDS = re.compile(r"\s[A-Z]\w+$")

@@ -30,8 +30,16 @@ _HANDS_OVER = re.compile(r"\s*(?:\w+\s+){0,3}(?:(?:succeeded|replaced)\b[^;]{0,6
 _FROM = re.compile(r"\bfrom\s+(?:[a-z]+\s+){0,3}$", re.IGNORECASE)
 _TO = re.compile(r"(?:\s+(?:a|per)\s+\w+)?,?\s+to\s+(?:the\s+)?", re.IGNORECASE)
 _OLD = re.compile(r"\b(?:previous|old|former|originally|was (?:due|to))\s+(?:[a-z]+\s+){0,3}$", re.IGNORECASE)
-_CHANGED = re.compile(r"\s+(?:is|was|has been|will be|shall be)\s+(?:\w+\s+){1,2}(?:to|by|with)\s+\W?(?:[A-Z]{3} ?)?\d")
-_BY = re.compile(r"\b(?:by|(?:increase|rise|raise|reduction) of)\s+$", re.IGNORECASE)
+_CHANGED = re.compile(
+    r"[^,;]{0,40}?\s(?:is|was|has been|will be|shall be)\s+"
+    r"(?:(?:\w+\s+){0,2}(?:replaced|substituted)\s+(?:by|with)"
+    r"|(?:\w+\s+)?(?:cut|reduced|increased|raised|changed|amended|revised)\s+to)\s+\W{0,2}(?:[A-Z]{3} ?)?\d"
+)
+_BYSTANDER = re.compile(
+    r"\b(?:reports?|reporting|with|under|from|succeeds?|succeeding|replac(?:es?|ing))\s+(?:to\s+)?$"
+)
+_DESCRIBED = re.compile(r"['’]s|,\s+(?:who|the|our)\b")
+_BY = re.compile(r"\b(?:(?<!replaced )(?<!substituted )by|(?:increase|rise|raise|reduction) of)\s+$", re.IGNORECASE)
 
 
 def hedge(clauses: Clauses, position: int) -> str:
@@ -76,6 +84,11 @@ def is_old_value(sentence: str, start: int, end: int) -> bool:
         return bool(link and _FROM.search(before))
     others = [found for found in amounts.find(sentence) if found.start != start]
     return bool(_BY.search(before) or (_FROM.search(before) and others))
+
+
+def is_bystander(sentence: str, start: int, end: int) -> bool:
+    """Whether the span is the B of "A will report to B and earn 5", whom what follows is not about."""
+    return not _DESCRIBED.match(sentence, end) and bool(_BYSTANDER.search(sentence[:start]))
 
 
 def tense(clause: str) -> str:

@@ -86,7 +86,7 @@ def distance(scene: Scene, candidate: Candidate) -> tuple[int, ...]:
     if len(candidate.spots) == 1:
         return (1,)
     is_apart = clauses.is_aside(subject.start) and clauses.at(subject.start) != clauses.at(target.start)
-    is_bystander = not target.thing and scene.is_bystander(subject)
+    is_bystander = not target.thing and signs.is_bystander(scene.text, subject.start, subject.end)
     return 0, is_apart or is_bystander, subject.start > target.start, abs(subject.start - target.start)
 
 
@@ -166,6 +166,10 @@ def _is_plausible(scene: Scene, candidate: Candidate, references: References) ->
         for spot in candidate.spots
     ):
         return False
+    # A property that admits any subject is taken to be about the document's topic, unless its cue joins two others.
+    is_off_topic = not candidate.declared.domain and references.topic and subject.thing is not references.topic
+    if is_off_topic and not any(subject.end <= cue.start < target.start for cue in candidate.cues):
+        return False
     if target.kind == "number":
         return _unit_fits(candidate)
     if len(candidate.spots) == 1:
@@ -221,6 +225,11 @@ def _may_go_unsaid(scene: Scene, candidate: Candidate, references: References) -
 def _has_a_subject_of_its_own(scene: Scene, first: Spot, last: Spot) -> bool:
     """In "Ada joined Norvik, and Bo joined Ostra" the clause of `last` is not about `first`."""
     opens_at = scene.clauses.start(last.start)
+    # An aside is about the thing just before it.
+    if scene.clauses.is_aside(last.start) and any(
+        first.end <= spot.start < opens_at and spot.thing is not first.thing for spot in scene.things
+    ):
+        return True
     return first.start < opens_at and any(
         other.thing
         and first.thing

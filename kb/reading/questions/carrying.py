@@ -76,6 +76,23 @@ def carry_forward(claims: list[Timed], earlier: list[Timed]) -> None:
             claim.start = source.start
 
 
+def carry_to_first_mention(claims: list[Timed], earlier: list[Timed]) -> None:
+    """ "Your employment begins on 4 July" dates the offer that came before it, with all its terms."""
+    for claim in claims:
+        offers = [each.scene for each in earlier if _says(each) == _says(claim) and not each.start and not each.is_over]
+        if not (offers and claim.start and signs.FUTURE.search(claim.clause)):
+            continue
+        for term in earlier:
+            is_a_term = term.scene in offers and term.candidate.subject.thing is claim.candidate.subject.thing
+            if is_a_term and _takes_dates(term) and not (term.start or term.is_over):
+                term.start = claim.start
+
+
+def _says(claim: Timed) -> tuple[object, ...]:
+    candidate = claim.candidate
+    return candidate.declared, candidate.subject.thing, candidate.target.thing or candidate.target.words
+
+
 def _is_succeeded_by(old: Timed, new: Timed) -> bool:
     one, other = old.candidate, new.candidate
     is_same_post = (

@@ -27,11 +27,11 @@ def ending_word(scene: Scene, candidate: Candidate) -> re.Match[str] | None:
 
 
 def tense_of(scene: Scene, candidate: Candidate) -> str:
-    """`past` for what is over or about to be, `future` for what is to come, or nothing."""
+    """The clause's tense, with `past` also for what is about to be over."""
     clause = _clause(scene, candidate)
     if signs.WAS_SO.search(clause) or signs.ENDS.search(clause) or signs.OVER.search(clause):
         return "past"
-    return "future" if signs.FUTURE.search(clause) else ""
+    return signs.tense(clause)
 
 
 def is_over(scene: Scene, candidate: Candidate) -> bool:

@@ -20,7 +20,8 @@ from kb.reading.results import Dropped
 MAX_NAME_QUESTIONS = 40
 MAX_UNCUED_NAME_QUESTIONS = 8
 
-_CUED_WEIGHT, _OBJECT_WEIGHT = 3, 100
+_CUED_WEIGHT, _UNLOCATED_WEIGHT, _OBJECT_WEIGHT = 3, 8, 100
+_LOCATES = re.compile(r"(?:\b(?:in|near|out of)|[,:]|\d)\s+(?:the\s+)?$")
 _TAKES_OBJECT = re.compile(r"\s+(?:(?:at|for)\s+)?")
 _HE_OR_SHE = re.compile(r"\b(?:he|she|his|her)\b", re.IGNORECASE)
 # What follows a name that opens a sentence, and seldom follows any other first word.
@@ -84,6 +85,8 @@ def _weights(
 ) -> dict[str, float]:
     """How far the cues favour each class. A name alone could be a town or a firm, but what one joins is a firm."""
     weights: dict[str, float] = {}
+    if len(span.words) > 1 and not _LOCATES.search(sentence.text[: span.start]):
+        weights = {each.key: _UNLOCATED_WEIGHT for each in roster.classes if roster.sorts[each.key] == "organization"}
     for declared in cued:
         before = cues[declared].found_in(sentence.text[: span.start])
         before = [cue for cue in before if not cue[0].endswith((" to", " in", " from", " of"))]

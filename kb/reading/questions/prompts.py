@@ -40,6 +40,7 @@ _EXAMPLE_KINDS = {"person": "", "company": "", "ship": "", "town": ""}
 _KIND_EXAMPLES = [
     ("Rhea has worked at Obelix since the spring", "Obelix", "company"),
     ("Rhea has worked at Obelix since the spring", "Rhea", "person"),
+    ("a busy week at Marlow Timber Yard this spring", "Marlow Timber Yard", "company"),
     ("Parking is free for visitors", "Parking", OTHER),
 ]
 

@@ -7,8 +7,8 @@ from kb.reading.english.cues import cues_of
 from kb.reading.english.dates import dates_in
 from kb.reading.english.sentences import sentences
 from kb.reading.proposals import Proposal, Proposed
+from kb.reading.questions import carrying
 from kb.reading.questions.candidates import Candidate, candidates
-from kb.reading.questions.carrying import announced_start, carry_back, carry_down, carry_forward, successors
 from kb.reading.questions.naming import find_names
 from kb.reading.questions.references import References
 from kb.reading.questions.roster import Roster
@@ -19,8 +19,8 @@ from kb.reading.questions.verdicts import Judge
 from kb.reading.results import Context, Dropped
 
 _LONGEST_PHRASE = 60
-# The model is often sure of what is merely plausible, so a claim without its expected cue is always doubtful.
-_UNCUED_WEIGHT = 0.7
+# The model is often sure of what is merely plausible, so a claim that lacks its cue is mostly doubtful.
+_UNCUED_WEIGHT = 0.77
 # A cue is evidence too, so it removes part of the model's doubt.
 _CUED_DOUBT = 0.6
 
@@ -54,15 +54,16 @@ def propose(model: Model, ontology: Ontology, text: str, context: Context) -> Pr
             if sentence.start <= date.start and date.end <= sentence.end
         ]
         accepted = judge.accepted(scene, candidates(scene, cues, ontology, references))
-        accepted += successors(scene, accepted, claims)
+        accepted += carrying.successors(scene, accepted, claims)
         loose += Timing(scene, unbound(scene, accepted), dates, lambda *_: True).claims()
         if found := Timing(scene, accepted, dates, judge.begins).claims():
-            carry_forward(found, claims)
-            carry_down(found, announced)
+            carrying.carry_forward(found, claims)
+            carrying.carry_to_first_mention(found, claims)
+            carrying.carry_down(found, announced)
             claims += found
         else:
-            carry_back(scene, dates, claims)
-            announced = announced_start(scene, dates) or (None if sentence.is_heading else announced)
+            carrying.carry_back(scene, dates, claims)
+            announced = carrying.announced_start(scene, dates) or (None if sentence.is_heading else announced)
     proposals = [proposal for claim in (*claims, *loose) if (proposal := _proposal(claim))]
     return Proposed(proposals, drops + judge.drops, [thing.mention(with_terms=True) for thing in roster.things])
 

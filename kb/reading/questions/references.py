@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 
 from kb.llm.client import Model
+from kb.reading.english import signs
 from kb.reading.english.sentences import FIELD, Sentence
 from kb.reading.english.words import WORD, phrases
 from kb.reading.questions import prompts
@@ -166,14 +167,11 @@ class References:
                 and each not in (self._author, self._addressee)
             ]
 
-        last_sentence, last = next(
-            (
-                (each, found)
-                for each, spots in reversed(self._history)
-                if (found := people([spot.thing for spot in spots]))
-            ),
-            (None, []),
-        )
+        last_sentence, last = None, []
+        for last_sentence, spots in reversed(self._history):
+            central = [spot.thing for spot in spots if not signs.is_bystander(last_sentence.text, spot.start, spot.end)]
+            if last := people(central) or people([spot.thing for spot in spots]):
+                break
         own, topic = people(list(earlier)), people([self.topic])
         # "Ada replaces him" is not about Ada, where "Ada and her team" is.
         is_object = word == "him" or (

@@ -11,7 +11,7 @@ from kb.reading.applicable import gist
 from kb.reading.english.sentences import Sentence
 from kb.reading.english.words import COMMON_NOUNS, HONORIFICS, LEGAL_FORMS, WORD
 from kb.reading.questions import prompts
-from kb.reading.questions.spans import Span
+from kb.reading.questions.spans import Span, spans
 from kb.reading.questions.things import NOUNS, Sort, Spot, Thing, sort_of
 
 _WORDS_AROUND = 5
@@ -56,14 +56,17 @@ class Roster:
         """Takes in a span, given its sentence's spans and the classes' weights. Says whether that took a question."""
         asked = False
         if not self.knows(span):
-            if same := self._same_as(sentence, span, others):
+            if same := self._same_as(sentence, span):
                 self._also_call(same, span.text)
             elif class_key := self._class_shown(sentence, span):
                 self.add(self._whole_name(sentence, span), class_key)
                 self._by_name[fold(span.text)] = self.things[-1]
             elif may_ask:
                 asked, class_key = True, self._ask_class(sentence, span, weights)
-                self._by_name[fold(span.text)] = self.add(span.text, class_key) if class_key else None
+                if whole := self._shortened(span, class_key, others):
+                    self._also_call(whole, span.text)
+                else:
+                    self._by_name[fold(span.text)] = self.add(span.text, class_key) if class_key else None
         if thing := self._by_name.get(fold(span.text)):
             if honorific := _HONORIFIC.search(sentence.text[: span.start]):
                 thing.pronoun = _PRONOUN_BY_HONORIFIC.get(honorific[1].lower(), thing.pronoun)
@@ -82,10 +85,19 @@ class Roster:
             for name, thing in self._by_name.items()
             if thing and name in lowered and name not in map(fold, thing.terms)
         ]
+        # The "London" of "the London Aquarium" is no mention of London. A first word may be no part of the name.
+        longer = [span for span in spans(sentence) if span.start and not span.is_title and not sentence.is_heading]
         for name, thing in sorted(names, key=lambda each: -len(each[0])):
             if name.lower() in lowered:
                 for match in re.finditer(rf"(?<![\w@.-]){_spaced(name)}(?![\w@]|-\w|\.[a-z])", text, re.IGNORECASE):
-                    if not match[0].islower() and not any(spot.overlaps(*match.span()) for spot in found):
+                    is_part = " " not in name and any(
+                        span.start <= match.start() < span.end and len(span.text.split()) > 1 for span in longer
+                    )
+                    if (
+                        not match[0].islower()
+                        and not is_part
+                        and not any(spot.overlaps(*match.span()) for spot in found)
+                    ):
                         found.append(Spot(*match.span(), "name", thing))
         for thing in self.things:
             for term in thing.terms:
@@ -108,10 +120,9 @@ class Roster:
             names.append(name)
             self._by_name[fold(name)] = thing
 
-    def _same_as(self, sentence: Sentence, span: Span, others: Sequence[Span]) -> Thing | None:
+    def _same_as(self, sentence: Sentence, span: Span) -> Thing | None:
         """The thing that the span is a shorter or longer name of."""
         words = span.words
-        beside = {fold(other.text) for other in others}
         for thing in self.things:
             full = WORD.findall(thing.name.lower())
             if thing.sort == "person":
@@ -122,8 +133,6 @@ class Roster:
             else:
                 generic = LEGAL_FORMS | set(NOUNS.get(thing.sort, ()) if thing.sort == "project" else ())
                 same = [word for word in full if word not in generic] == [word for word in words if word not in generic]
-                is_first_word = thing.sort == "organization" and words == full[:1] and fold(thing.name) not in beside
-                same = same or (is_first_word and not re.search(r"\b(?:in|to|from|of) $", sentence.text[: span.start]))
                 # A heading adds words to a name that the body has given.
                 same = same or (
                     sentence.is_heading
@@ -134,6 +143,14 @@ class Roster:
             if same:
                 return thing
         return None
+
+    def _shortened(self, span: Span, class_key: str, others: Sequence[Span]) -> Thing | None:
+        """The one organization whose name begins with this word, unless a sentence sets the two side by side."""
+        whole = [
+            thing for thing in self.things if thing.class_key == class_key and thing.name.startswith(f"{span.text} ")
+        ]
+        is_short = len(whole) == 1 and whole[0].sort == "organization" and len(span.words) == 1
+        return whole[0] if is_short and whole[0].name not in (other.text for other in others) else None
 
     def _class_shown(self, sentence: Sentence, span: Span) -> str:
         """The class that the name's own words, or the column that it is in, give away."""

@@ -20,7 +20,6 @@ _NUMBERED = re.compile(
     r"\b(?:clause|section|article|schedule|item|page|no\.?|floor|unit|suite|week)\s*$", re.IGNORECASE
 )
 _TITLE_GOES_ON = re.compile(r"\s+(?:of|for)\s+(?:the\s+)?")
-_BYSTANDER = re.compile(r"\b(?:reports?|reporting|with|under|from|by|succeed\w*|replac\w+)\s+(?:to\s+)?$")
 
 
 class Scene:
@@ -35,8 +34,9 @@ class Scene:
                 self.unnamed = self.unnamed[: spot.start] + "~" * (spot.end - spot.start) + self.unnamed[spot.end :]
         quantities = list(self._quantities())
         self.is_crowded = len(things) + len(quantities) > MAX_SPOTS
-        current = (spot for spot in quantities if not signs.is_old_value(self.text, spot.start, spot.end))
-        self.values = [] if self.is_crowded else [*current, *self._titles()]
+        quantities = [] if self.is_crowded else quantities
+        self.old_values = [spot for spot in quantities if signs.is_old_value(self.text, spot.start, spot.end)]
+        self.values = [*(spot for spot in quantities if spot not in self.old_values), *self._titles()]
 
     @cached_property
     def moved_from(self) -> list[Spot]:
@@ -60,11 +60,6 @@ class Scene:
     def is_formula(self, spot: Spot) -> bool:
         """The "I" of a letter and "the Tenant" of a contract are in most of their sentences."""
         return self.text[spot.start : spot.end].lower() in ("i", "me", "my", "our") or self._is_term(spot)
-
-    def is_bystander(self, spot: Spot) -> bool:
-        """The B of "A will report to B and earn 5", whom the rest of the sentence is not about."""
-        is_described = re.match(r"['’]s|,\s+(?:who|the|our)\b", self.text[spot.end :])
-        return not is_described and bool(_BYSTANDER.search(self.text[: spot.start]))
 
     def _is_term(self, spot: Spot) -> bool:
         words = self.text[spot.start : spot.end]

@@ -20,7 +20,8 @@ MAX_QUESTIONS = 16
 # A claim that no word signals, or whose end is guessed, is often merely plausible. It must be more probable.
 LEAST_CUED, LEAST_GUESSED, LEAST_UNCUED = 0.5, 0.8, 0.9
 LEAST_BEGINNING = 0.8
-UNSETTLED = (0.1, 0.85)
+# Between these, a claim is asked again in its sentence's tense.
+LEAST_HOPE, SETTLED = 0.05, 0.85
 # How far behind the best reading of the same two ends another may be.
 MARGIN = 0.1
 
@@ -81,9 +82,12 @@ class Judge:
     def _weigh(self, scene: Scene, candidate: Candidate) -> None:
         odds = self._ask(scene, candidate, self._claim(candidate))
         candidate.truth = 1 - odds[prompts.NO]
-        candidate.ended = odds[prompts.ENDED] / (candidate.truth or 1)
+        candidate.ended = odds[prompts.ENDED] / max(candidate.truth, 2 * LEAST_HOPE)
         # A small model wavers over a claim in the present tense about what is over, or still to come.
-        if candidate.cues and UNSETTLED[0] < candidate.truth < UNSETTLED[1] and (tense := tense_of(scene, candidate)):
+        is_unsettled = (
+            not candidate.lacks_its_cue and (LEAST_HOPE if candidate.target.thing else 0) <= candidate.truth < SETTLED
+        )
+        if is_unsettled and (tense := tense_of(scene, candidate)):
             again = self._ask(scene, candidate, self._claim(candidate, tense))
             candidate.truth = max(candidate.truth, 1 - again[prompts.NO])
 
@@ -104,7 +108,8 @@ class Judge:
         wanted = wording.noun_phrase(candidate.declared, candidate.subject)
         messages = prompts.about_value(wording.plain(scene, candidate.pivot), wanted)
         words = self.model.structured("values", messages, _WORDS, _VALUE_TOKENS)["words"]
-        found = locate(_ARTICLE.sub("", words), scene.text) if isinstance(words, str) else None
+        words = _ARTICLE.sub("", words).removesuffix(f" {candidate.declared.title}") if isinstance(words, str) else ""
+        found = locate(words, scene.text)
         label = FIELD.match(scene.text)
         if not found or (label and found.start() < label.end()):
             return False

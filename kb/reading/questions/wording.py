@@ -47,7 +47,7 @@ def plain(scene: Scene, pivot: Spot) -> str:
     said = _STAND_IN.sub("", said)
     if signs.NO_LONGER.search(scene.clauses.around(pivot.start)):
         said = _NO_LONGER.sub(lambda found: f"{found['verb'] or ''}{found['rest'] or ''}", said)
-    for old in scene.moved_from:
+    for old in (*scene.moved_from, *scene.old_values):
         said = said.replace(f" from {old.thing.name if old.thing else old.words} to ", " to ")
     return " ".join(said.split())
 
