@@ -16,6 +16,7 @@ from kb.admin.visits import FORM, BaseVisit, Visit, base_page, page
 from kb.inputs import MAX_ID, MAX_NAME
 from kb.ledger.bases import create_base
 from kb.ledger.queries import find_entities, find_facts, open_conflicts
+from kb.llm.usage import charged_today
 from kb.models import Base, Member, Reading, Role
 from kb.ontology.store import ontology_of
 
@@ -109,4 +110,5 @@ def settings(visit: BaseVisit) -> HttpResponse:
         Base.objects.filter(id=visit.base.id).update(**form.cleaned_data)
         messages.success(visit.request, _("The settings are saved."))
         return redirect(visit.url("settings"))
-    return visit.render("form", _("Settings"), form=form, submit=_("Save"))
+    lead = _("This base has used %(tokens)s model tokens today.") % {"tokens": f"{charged_today(visit.base):,}"}
+    return visit.render("form", _("Settings"), form=form, lead=lead, submit=_("Save"))

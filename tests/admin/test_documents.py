@@ -81,6 +81,7 @@ def test_a_document_shows_what_was_dropped_and_what_it_cost(pages, base, queued)
     words = pages.get("document", queued.document.id).words
     assert "The quote is not in the document Made up." in words
     assert "read 1 request reported no tokens. 2 1,200 34" in words
+    assert "used 2 model tokens today" in pages.get("settings").words
 
 
 def test_a_statement_that_fits_no_property_is_shown_in_the_documents_words(pages, base, tell):
