@@ -25,6 +25,7 @@ BUSY = (Reading.State.QUEUED, Reading.State.READING)
 
 DROP_REASONS = {
     "malformed": _("The model's answer was malformed"),
+    "no_class": _("A thing is of no class in the ontology"),
     "quote_not_found": _("The quote is not in the document"),
     "name_not_found": _("A name is not in the document"),
     "value_not_found": _("The value is not in the document"),

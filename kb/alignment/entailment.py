@@ -90,4 +90,4 @@ def _claim(candidate: Candidate, example: Statement, ontology: Ontology) -> str:
 
 def _sentence(declared: Property, subject: str, target: str, ontology: Ontology) -> str:
     ends = Spot(0, 0, "name", Thing(subject, "", "")), Spot(0, 0, "text", words=target)
-    return wording.claim(declared, *ends, ontology, in_past=False)
+    return wording.claim(declared, *ends, ontology, tense="")

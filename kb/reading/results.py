@@ -15,6 +15,7 @@ OPENING_CHARS = 400
 
 Reason = Literal[
     "malformed",
+    "no_class",
     "quote_not_found",
     "name_not_found",
     "value_not_found",

@@ -79,6 +79,10 @@ class _Item(BaseModel, coerce_numbers_to_str=True):
     sure: bool | None = None
 
 
+class _Unclassed(Invalid):
+    pass
+
+
 class _OtherName(BaseModel):
     name: str
     also: str
@@ -105,7 +109,11 @@ def propose(model: Model, ontology: Ontology, text: str, context: Context) -> Pr
             quote = raw.get("quote") if isinstance(raw, dict) else None
             detail = f"A statement could not be used: {error}."
             proposed.drops.append(
-                Dropped(reason="malformed", detail=detail, quote=quote if isinstance(quote, str) else "")
+                Dropped(
+                    reason="no_class" if isinstance(error, _Unclassed) else "malformed",
+                    detail=detail,
+                    quote=quote if isinstance(quote, str) else "",
+                )
             )
     return proposed
 
@@ -165,7 +173,7 @@ def _proposal(item: _Item, ontology: Ontology, other_names: dict[str, list[str]]
     def mention(name: str, class_name: str | None, allowed: tuple[str, ...]) -> MentionDraft:
         class_key = _class_key(class_name or "", allowed, ontology)
         if not class_key:
-            raise Invalid(f"{name[:80]!r} has no declared class")
+            raise _Unclassed(f"{name[:80]!r} is of no class that the ontology has")
         also = [other for other in other_names.get(name, []) if other.strip()]
         return parse(MentionDraft, {"name": name, "class": class_key, "other_names": also[:10]})
 

@@ -199,6 +199,16 @@ def test_any_ontology_drives_it(read):
     assert said(reading) == ["Alba home Leeds 1990..", "Alba refit Bristol 2001..", "Alba tonnage 900"]
 
 
+def test_the_model_is_spared_the_words_that_code_reads(read, endpoint):
+    read("Ada's salary rises from £5 to £6. Bo no longer works for Norvik. Bo is acting lead of Project Kite.")
+    texts = {request.body["messages"][-1]["content"].splitlines()[0] for request in endpoint.requests}
+    assert {
+        "Text: Ada's salary rises to £6.",
+        "Text: Bo works for Norvik.",
+        "Text: Bo is lead of Project Kite.",
+    } <= texts
+
+
 def test_what_fits_no_property_is_kept_in_its_phrase(read):
     (statement,) = read("Project Kite is sponsored by Norvik.").statements
     assert (statement.property, statement.phrase, statement.object.name) == (None, "is sponsored by", "Norvik")

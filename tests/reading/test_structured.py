@@ -58,6 +58,11 @@ def test_a_malformed_item_is_dropped_and_the_others_kept(read, bad):
         ("Ada met Norvik. Lunch is at noon.", WORKS | {"quote": "Lunch is at noon."}, "name_not_found"),
         ("Adam works at Norvik.", WORKS, "name_not_found"),
         ("Ada earns £50,000.", SALARY | {"value": "£5,000"}, "value_not_found"),
+        (
+            "Ada sails for Norvik.",
+            WORKS | {"property": None, "phrase": "sails for", "subject_class": "ship"},
+            "no_class",
+        ),
         ("Ada may join Norvik.", WORKS, "not_asserted"),
         ("Ada never worked at Norvik.", WORKS, "not_asserted"),
         ("If the deal closes, Ada will join Norvik.", WORKS, "not_asserted"),
@@ -93,6 +98,20 @@ def test_what_the_text_does_not_bear_out_is_a_visible_drop(read, text, item, rea
 def test_code_computes_the_dates(read, text, words, expected):
     reading = read(text, WORKS | words, date="2025-01-10")
     assert (bounds(reading), reading.drops) == ([expected], [])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "After a talk about the candidates it was agreed that Ada joins Norvik.",
+        "As requested, Ada joins Norvik.",
+        "Ada joins Norvik, but Bo may not.",
+        "I would like to announce that Ada joins Norvik.",
+    ],
+)
+def test_a_hedge_about_something_else_drops_nothing(read, text):
+    reading = read(text, WORKS)
+    assert (len(reading.statements), reading.drops) == (1, [])
 
 
 def test_relative_words_wait_for_the_documents_date(read):

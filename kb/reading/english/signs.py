@@ -39,18 +39,20 @@ _BYSTANDER = re.compile(
     r"\b(?:reports?|reporting|with|under|from|succeeds?|succeeding|replac(?:es?|ing))\s+(?:to\s+)?$"
 )
 _DESCRIBED = re.compile(r"['’]s|,\s+(?:who|the|our)\b")
+_PREAMBLE = re.compile(r"(?:As|With|Following|Further|On|At|In|Despite|Contrary|After)\s[^,]+,")
 _BY = re.compile(r"\b(?:(?<!replaced )(?<!substituted )by|(?:increase|rise|raise|reduction) of)\s+$", re.IGNORECASE)
 
 
 def hedge(clauses: Clauses, position: int) -> str:
     """The words, if any, that make what ends at `position` a wish, a denial or a condition."""
     clause = clauses.around(position)
-    found = _HEDGE.search(clause, 0, position) or _HEDGE_AFTER.search(clause, position)
+    preamble = _PREAMBLE.match(clause, 0, position)
+    found = _HEDGE.search(clause, preamble.end() if preamble else 0, position) or _HEDGE_AFTER.search(clause, position)
     if found and re.search(r"not|n.t", found[0]) and NO_LONGER.search(clause):
         return ""
     opens_at = clauses.start(position)
     if not found and opens_at and clause.lstrip().startswith("that"):
-        found = _HEDGE.search(" ".join(clauses.around(opens_at - 1).split()[-5:]))
+        found = _HEDGE.search(" ".join(clauses.around(opens_at - 1).split()[-3:]))
     condition = _CONDITION.search(
         clauses.sentence if FUTURE.search(clause) or _is_conditional(clauses.sentence) else clause
     )

@@ -189,6 +189,8 @@ class Roster:
         messages = prompts.about_kind(" ".join(passage.split()), span.text, kinds)
         odds = self.model.choose("names", messages, list(dict.fromkeys([*kinds, prompts.OTHER])))
         best = max(odds, key=odds.__getitem__)
+        if best not in keys and not span.is_doubtful:
+            best = max(odds, key=lambda label: odds[label] * min(weights.get(keys.get(label, ""), 1), _TIE_BREAK))
         # Cues may overrule "place", which is what a small model calls any odd word, and otherwise only break ties.
         if best in keys and self.sorts[keys[best]] != "person":
             if self.sorts[keys[best]]:
