@@ -66,6 +66,8 @@ LEAST = {
     "api-proof": {"GET": VIEWER},
     "api-violations": {"GET": VIEWER},
     "api-flagged": {"GET": VIEWER},
+    "api-export": {"GET": VIEWER},
+    "api-feed": {"GET": VIEWER},
     "api-conflicts": {"GET": VIEWER},
     "api-actions": {"GET": VIEWER, "POST": EDITOR},
     "api-revert": {"POST": EDITOR},

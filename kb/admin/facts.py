@@ -4,7 +4,7 @@ from typing import Any
 
 from django import forms
 from django.core.exceptions import ValidationError
-from django.http import HttpResponse
+from django.http import HttpResponse, HttpResponseBase
 from django.utils.translation import gettext_lazy as _
 
 from kb.admin.clocks import ClocksForm, clocks_context, read_clocks
@@ -13,6 +13,7 @@ from kb.admin.fact_rows import rows_for
 from kb.admin.forms import EndField, LongSelect, PeriodField
 from kb.admin.paging import paged
 from kb.admin.visits import FORM, BaseVisit, base_page
+from kb.ask.export import MEDIA_TYPES, download
 from kb.errors import Invalid, NotFound
 from kb.ledger.queries import find_facts, find_premises
 from kb.models import Fact, Role
@@ -53,12 +54,15 @@ class CorrectionForm(DecisionForm):
 
 
 @base_page(Role.VIEWER)
-def facts(visit: BaseVisit) -> HttpResponse:
+def facts(visit: BaseVisit) -> HttpResponseBase:
     form = FactsForm(visit.request.GET, ontology=ontology_of(visit.base))
     clocks = read_clocks(visit, form)
     context = clocks_context(visit, clocks)
     if clocks:
         found = find_facts(visit.base, clocks.moment, property=form.cleaned_data["property"] or None, at=clocks.at)
+        for format in MEDIA_TYPES:
+            if visit.request.GET.get("format") == format:
+                return download(visit.base, found, clocks.moment, format)
         listed = paged(visit.request, found.order_by("-id"))
         context |= {"page": listed, "rows": rows_for(visit.base, listed.rows, clocks.moment)}
     return visit.render("facts", _("Facts"), form=form, **context)

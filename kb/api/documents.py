@@ -12,7 +12,7 @@ from rest_framework.response import Response
 
 from kb.api.actions import Acted
 from kb.api.docs import documented, page_of
-from kb.api.endpoint import BaseEndpoint, Paged
+from kb.api.endpoint import BaseEndpoint, Download, Paged
 from kb.api.plumbing import JsonParser
 from kb.documents.intake import add_file, add_text
 from kb.documents.originals import download
@@ -190,7 +190,7 @@ class Text(DocumentEndpoint):
         return Response({"text": self.document(id).version.text})
 
 
-class Original(DocumentEndpoint):
+class Original(DocumentEndpoint, Download):
     @documented("get_original", "documents", {200: OpenApiTypes.BINARY})
     def get(self, request: Request, kb: int, id: int) -> FileResponse:
         return download(self.document(id).version)

@@ -36,8 +36,11 @@ class BearerScheme(TokenScheme):  # type: ignore[no-untyped-call]
         return {"type": "http", "scheme": "bearer", "description": "Make one with `factledger token USER`."}
 
 
-class Paged(Input):
+class Limited(Input):
     limit: int = Field(100, ge=1, le=1000)
+
+
+class Paged(Limited):
     after: Id | None = Field(None, description="Set by `next`.")
 
 
@@ -129,3 +132,9 @@ class BaseEndpoint(Endpoint):
         """Later pages read the same moment as the first, so a write between them loses and repeats nothing."""
         when = moment(self.base, query.as_of)
         return self.page(query, find(when), lambda rows: describe(rows, when), order, as_of=spell_instant(when))
+
+
+class Download(BaseEndpoint):
+    def perform_content_negotiation(self, request: Request, force: bool = False) -> Any:
+        """A client that accepts only `text/turtle` is not turned away for refusing JSON."""
+        return super().perform_content_negotiation(request, force=True)

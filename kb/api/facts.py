@@ -1,5 +1,8 @@
 """Reading the ledger."""
 
+from datetime import datetime
+
+from django.db.models import QuerySet
 from pydantic import BaseModel, Field
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -38,11 +41,19 @@ class EntityQuery(PagedAsOf):
     containing: Prose | None = Field(None, description="Part of any of its names.")
 
 
-class FactQuery(PagedAsOf):
+class FactFilter(AsOf):
     entity: Prose | None = Field(None, description="Any name of the entity at either end.")
     entity_id: Id | None = None
     property: Prose | None = None
     at: DateText | None = Field(None, description="A day, month or year. All of history, when absent.")
+
+    def facts(self, base: Base, when: datetime) -> QuerySet[Fact]:
+        wanted = self.model_dump(include={"entity", "entity_id", "property"})
+        return find_facts(base, when, at=optional_period(self.at), **wanted)
+
+
+class FactQuery(PagedAsOf, FactFilter):
+    pass
 
 
 class EntityView(BaseModel):
@@ -80,10 +91,7 @@ class Facts(BaseEndpoint):
     @documented("list_facts", "facts", {200: page_of(FactView)}, query=FactQuery)
     def get(self, request: Request, kb: int) -> Response:
         query = self.query(FactQuery)
-        wanted = query.model_dump(include={"entity", "entity_id", "property"})
-        return self.page_as_of(
-            query, lambda when: find_facts(self.base, when, at=optional_period(query.at), **wanted), describe_facts
-        )
+        return self.page_as_of(query, lambda when: query.facts(self.base, when), describe_facts)
 
 
 class FactEvidence(BaseEndpoint):

@@ -1,7 +1,5 @@
 """The ontology as an OWL file."""
 
-from typing import Any
-
 from django.http import FileResponse
 from drf_spectacular.types import OpenApiTypes
 from pydantic import BaseModel, Field
@@ -10,7 +8,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from kb.api.docs import documented, one
-from kb.api.endpoint import BaseEndpoint
+from kb.api.endpoint import BaseEndpoint, Download
 from kb.api.plumbing import JsonParser
 from kb.errors import Invalid
 from kb.inputs import Input, Name, Text, parse
@@ -58,11 +56,7 @@ def _sent_file(request: Request) -> tuple[str, bytes]:
     return files[0].name or "", files[0].read(MAX_BYTES + 1)
 
 
-class Export(BaseEndpoint):
-    def perform_content_negotiation(self, request: Request, force: bool = False) -> Any:
-        """A client that accepts only `text/turtle` is not turned away for refusing JSON."""
-        return super().perform_content_negotiation(request, force=True)
-
+class Export(Download):
     @documented("export_ontology", "ontology", {200: OpenApiTypes.BINARY}, query=ExportOptions)
     def get(self, request: Request, kb: int) -> FileResponse:
         return download_ontology(self.base, self.query(ExportOptions).syntax)

@@ -3,7 +3,7 @@ from django.urls import path, re_path
 from django.views.decorators.csrf import csrf_exempt
 from drf_spectacular.views import SpectacularJSONAPIView, SpectacularSwaggerSplitView
 
-from kb.api import actions, alignment, bases, documents, facts, ontology_files
+from kb.api import actions, alignment, bases, documents, exports, facts, ontology_files
 
 
 @csrf_exempt
@@ -33,6 +33,8 @@ _ROUTES = {
     "proof": ("kbs/<int:kb>/facts/<int:id>/proof", facts.FactProof),
     "violations": ("kbs/<int:kb>/violations", facts.Violations),
     "flagged": ("kbs/<int:kb>/violations/flagged", facts.Flagged),
+    "export": ("kbs/<int:kb>/export", exports.Export),
+    "feed": ("kbs/<int:kb>/feed", exports.Feed),
     "conflicts": ("kbs/<int:kb>/conflicts", facts.Conflicts),
     "signatures": ("kbs/<int:kb>/signatures", alignment.Signatures),
     "alignment": ("kbs/<int:kb>/alignment", alignment.Job),

@@ -82,10 +82,10 @@ class ViolationView(TypedDict):
     contradicts: FactView
 
 
-def describe_facts(facts: Iterable[Fact], moment: datetime) -> list[FactView]:
+def describe_facts(facts: Iterable[Fact], moment: datetime, quotes: int | None = EVIDENCE_SHOWN) -> list[FactView]:
     """With their evidence as it was at that moment, in two queries, or three with derived facts.
 
-    A derived fact's evidence is that of its premises.
+    A derived fact's evidence is that of its premises. Each lists its first `quotes`, or all for None.
     """
     facts = list(facts)
     if not facts:
@@ -107,7 +107,7 @@ def describe_facts(facts: Iterable[Fact], moment: datetime) -> list[FactView]:
             total=Window(Count("id"), partition_by="fact_id"),
         )
     )
-    for row in evidence_rows(numbered.filter(place__lte=EVIDENCE_SHOWN), "total"):
+    for row in evidence_rows(numbered.filter(place__lte=quotes) if quotes else numbered, "total"):
         evidence[row["fact_id"]].append(describe_evidence(row))
         counts[row["fact_id"]] = row["total"]
     return [
@@ -132,7 +132,7 @@ def describe_facts(facts: Iterable[Fact], moment: datetime) -> list[FactView]:
             "axiom": proofs[fact.id].axiom if fact.id in proofs else None,
             "premises": grounds[fact.id] if fact.derived else [],
             "flags": fact.flags.split(),
-            "evidence": [quote for ground in grounds[fact.id] for quote in evidence[ground]][:EVIDENCE_SHOWN],
+            "evidence": [quote for ground in grounds[fact.id] for quote in evidence[ground]][:quotes],
             "evidence_count": sum(counts.get(ground, 0) for ground in grounds[fact.id]),
         }
         for fact in facts

@@ -1,6 +1,7 @@
 """What the shell commands share: choosing a base, and printing users' text."""
 
 import re
+import sys
 
 from kb.errors import Invalid, NotFound
 from kb.models import Base
@@ -37,3 +38,11 @@ def find_base(wanted: str | None) -> Base | None:
 
 def base_list() -> str:
     return "".join(f"\n  {base.id}  {printable(base.name)}" for base in Base.objects.order_by("id"))
+
+
+def print_file(data: bytes) -> None:
+    """Exactly, as UTF-8 whatever the locale, unless a terminal is there to be upset by it."""
+    if sys.stdout.isatty():
+        sys.stdout.write("\n".join(map(printable, data.decode().replace("\r\n", "\n").split("\n"))))
+    else:
+        sys.stdout.buffer.write(data)

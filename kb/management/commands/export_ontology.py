@@ -1,4 +1,3 @@
-import sys
 from argparse import ArgumentParser
 from typing import Any
 
@@ -6,7 +5,7 @@ from django.core.management.base import BaseCommand
 
 from kb.ledger.ontology_files import export_ontology
 from kb.management.ontology_files import existing_base
-from kb.management.terminal import printable
+from kb.management.terminal import print_file
 from kb.ontology.owl.options import SYNTAXES
 
 
@@ -18,9 +17,4 @@ class Command(BaseCommand):
         parser.add_argument("--syntax", choices=list(SYNTAXES), default="turtle", help="(default: turtle)")
 
     def handle(self, *args: Any, **options: Any) -> None:
-        data = export_ontology(existing_base(options["base"]), options["syntax"])
-        if sys.stdout.isatty():
-            self.stdout.write("\n".join(map(printable, data.decode().split("\n"))))
-        else:
-            # As bytes: the file is UTF-8 whatever the locale.
-            sys.stdout.buffer.write(data)
+        print_file(export_ontology(existing_base(options["base"]), options["syntax"]))

@@ -27,19 +27,25 @@ def write(ontology: Ontology, syntax: Syntax) -> bytes:
     return graph.serialize(format=plugin, encoding="utf-8")
 
 
+def iris_of(ontology: Ontology) -> dict[tuple[type[Class | Property], str], URIRef]:
+    """By kind and key: the IRI that a term came with, or else one of ours."""
+    terms: list[Class | Property] = [*ontology.classes.values(), *ontology.properties.values()]
+    uses = Counter(term.iri for term in terms)
+    return {
+        (type(term), term.key): URIRef(
+            term.iri if term.iri and uses[term.iri] == 1 and _is_usable(term.iri) else mint(type(term), term.key)
+        )
+        for term in terms
+    }
+
+
 class _Writer:
     def __init__(self, ontology: Ontology) -> None:
         # Unlike the default store, this one keeps its order: the same ontology gives the same file.
         self.graph = Graph("SimpleMemory", bind_namespaces="core")
         self._blanks = count()
         terms: list[Class | Property] = [*ontology.classes.values(), *ontology.properties.values()]
-        uses = Counter(term.iri for term in terms)
-        self._nodes = {
-            (type(term), term.key): URIRef(
-                term.iri if term.iri and uses[term.iri] == 1 and _is_usable(term.iri) else mint(type(term), term.key)
-            )
-            for term in terms
-        }
+        self._nodes = iris_of(ontology)
         for prefix, namespace in (("factledger", OURS), ("class", MINTED[Class]), ("property", MINTED[Property])):
             self.graph.bind(prefix, namespace)
         self.graph.add((URIRef("urn:factledger:ontology"), RDF.type, OWL.Ontology))
