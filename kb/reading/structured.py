@@ -115,6 +115,10 @@ def propose(model: Model, ontology: Ontology, text: str, context: Context) -> Pr
                     quote=quote if isinstance(quote, str) else "",
                 )
             )
+    if model.is_local:
+        # Read this way, a small model is too often wrong to end an earlier fact.
+        for proposal in proposed.proposals:
+            proposal.confidence = UNSURE
     return proposed
 
 

@@ -221,6 +221,14 @@ def test_what_the_budget_cuts_is_a_visible_drop(read, endpoint):
     assert sum("Claim:" in request.text for request in endpoint.requests) == MAX_QUESTIONS
 
 
+def test_a_long_chunk_is_skimmed_and_says_so(read, endpoint):
+    text = "It was a quiet week for us all. " * 50 + "Then Dee Park waved. Ada joined Norvik in 2020."
+    reading = read(text, yes=[AT_NORVIK])
+    assert said(reading) == ["Ada works_for Norvik 2020.."]
+    assert [(drop.reason, drop.quote) for drop in reading.drops] == [("over_budget", "Then Dee Park waved.")]
+    assert not any("Dee Park" in request.text for request in endpoint.requests)
+
+
 def test_text_without_capitals_goes_to_the_structured_call(read_text, endpoint, settings):
     settings.FACTLEDGER_READER = "questions"
     text = "ada works at norvik"

@@ -1,11 +1,14 @@
 """Reads a chunk by closed questions: its names, then each sentence's claims, then their dates."""
 
+from collections.abc import Sequence
+
+from kb import amounts
 from kb.llm.client import Model
-from kb.ontology.schema import Ontology
+from kb.ontology.schema import Ontology, Property
 from kb.reading.applicable import classes_for, properties_for
-from kb.reading.english.cues import cues_of
+from kb.reading.english.cues import Cues, cues_of
 from kb.reading.english.dates import dates_in
-from kb.reading.english.sentences import sentences
+from kb.reading.english.sentences import Sentence, sentences
 from kb.reading.proposals import Proposal, Proposed
 from kb.reading.questions import carrying
 from kb.reading.questions.candidates import Candidate, candidates
@@ -13,11 +16,14 @@ from kb.reading.questions.naming import find_names
 from kb.reading.questions.references import References
 from kb.reading.questions.roster import Roster
 from kb.reading.questions.scenes import MAX_SPOTS, Scene
+from kb.reading.questions.spans import spans
 from kb.reading.questions.timing import Timed, Timing
 from kb.reading.questions.unbound import UNBOUND, unbound, words_between
 from kb.reading.questions.verdicts import Judge
 from kb.reading.results import Context, Dropped
+from kb.timewords import TimeWords
 
+MAX_CHARS_READ_IN_FULL = 1500
 _LONGEST_PHRASE = 60
 # The model is often sure of what is merely plausible, so a claim that lacks its cue is mostly doubtful.
 _UNCUED_WEIGHT = 0.77
@@ -32,11 +38,15 @@ def propose(model: Model, ontology: Ontology, text: str, context: Context) -> Pr
     cues = {declared: cues_of(declared, ontology) for declared in properties}
     own = sentences(text)
     opening = () if text.startswith(context.opening) else sentences(context.opening)
+    all_dates = dates_in(text, context.opening)
+    skimmed = _skimmed(text, own, all_dates, cues)
     roster = Roster(model, ontology, classes_for(ontology, properties, text), context.names)
-    drops = find_names(roster, own, cues, context.name)
+    drops = find_names(roster, [each for each in own if each not in skimmed], cues, context.name)
     references = References(model, roster, opening, own)
     judge = Judge(model, ontology)
-    all_dates = dates_in(text, context.opening)
+    if skimmed:
+        detail = f"{len(skimmed)} sentences of this long passage have neither a date nor a cue, and were not read."
+        drops.append(Dropped(reason="over_budget", detail=detail, quote=skimmed[0].text))
 
     claims: list[Timed] = []
     loose: list[Timed] = []
@@ -44,6 +54,8 @@ def propose(model: Model, ontology: Ontology, text: str, context: Context) -> Pr
     for sentence in own:
         is_cued = any(each.found_in(sentence.text) for each in cues.values())
         scene = Scene(sentence, references.follow(sentence, may_ask=is_cued))
+        if sentence in skimmed:
+            continue
         if scene.is_crowded:
             detail = f"The sentence has more than {MAX_SPOTS} names and values, and was not read."
             drops.append(Dropped(reason="over_budget", detail=detail, quote=sentence.text))
@@ -66,6 +78,21 @@ def propose(model: Model, ontology: Ontology, text: str, context: Context) -> Pr
             announced = carrying.announced_start(scene, dates) or (None if sentence.is_heading else announced)
     proposals = [proposal for claim in (*claims, *loose) if (proposal := _proposal(claim))]
     return Proposed(proposals, drops + judge.drops, [thing.mention(with_terms=True) for thing in roster.things])
+
+
+def _skimmed(text: str, own: Sequence[Sentence], dates: list[TimeWords], cues: dict[Property, Cues]) -> list[Sentence]:
+    """In a long chunk, the sentences least likely to say anything. Its first ones introduce its names, so they stay."""
+    if len(text) <= MAX_CHARS_READ_IN_FULL:
+        return []
+    return [
+        sentence
+        for sentence in own[3:]
+        if not sentence.is_row
+        and not any(sentence.start <= date.start < sentence.end for date in dates)
+        and not any(each.found_in(f"{sentence.lead_in} {sentence.text}") for each in cues.values())
+        and not any(amount.amount.unit for amount in amounts.find(sentence.text))
+        and spans(sentence)
+    ]
 
 
 def _proposal(claim: Timed) -> Proposal | None:

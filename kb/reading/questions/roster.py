@@ -130,6 +130,11 @@ class Roster:
                 same = is_part or (
                     len(words) > 1 and len(words) != len(full) and (words[0], words[-1]) == (full[0], full[-1])
                 )
+                # "Ada Maria" is "Ada Maria Lund".
+                same = same or (
+                    len(words) > 1
+                    and any(name.startswith(f"{span.text} ") for name in (thing.name, *thing.other_names))
+                )
             else:
                 generic = LEGAL_FORMS | set(NOUNS.get(thing.sort, ()) if thing.sort == "project" else ())
                 same = [word for word in full if word not in generic] == [word for word in words if word not in generic]

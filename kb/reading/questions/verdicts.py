@@ -6,7 +6,9 @@ from itertools import product
 from kb.llm.client import Model
 from kb.ontology.schema import Ontology
 from kb.reading.english import signs
+from kb.reading.english.cues import takes_titles
 from kb.reading.english.sentences import FIELD
+from kb.reading.english.words import JOBS
 from kb.reading.locating import locate
 from kb.reading.questions import prompts, wording
 from kb.reading.questions.candidates import Candidate, distance
@@ -21,12 +23,16 @@ MAX_QUESTIONS = 16
 LEAST_CUED, LEAST_GUESSED, LEAST_UNCUED = 0.5, 0.8, 0.9
 LEAST_BEGINNING = 0.8
 # Between these, a claim is asked again in its sentence's tense.
-LEAST_HOPE, SETTLED = 0.05, 0.85
+LEAST_HOPE, SETTLED = 0.05, 0.7
 # How far behind the best reading of the same two ends another may be.
 MARGIN = 0.1
 
 _WORDS = {"type": "object", "properties": {"words": {"type": "string", "maxLength": 80}}, "required": ["words"]}
 _VALUE_TOKENS = 100
+_BEFORE_A_TITLE = re.compile(
+    r"(?:\b(?:(?:join|work|serv|start|hir|employ|appoint|recruit|promot)\w*\b[^.;]{0,60}\b(?:as|to)"
+    r"|(?:post|role|position|title) (?:of|is)|appointed|elected|became|becomes)|:)\s+(?:(?:an?|the|our)\s+)?$"
+)
 _ARTICLE = re.compile(r"^(?:(?:an?|the|our|acting|interim) )+", re.IGNORECASE)
 
 
@@ -113,6 +119,8 @@ class Judge:
         label = FIELD.match(scene.text)
         if not found or (label and found.start() < label.end()):
             return False
+        if takes_titles(candidate.declared) and not _reads_as_a_title(scene.text, found):
+            return False
         end = found.end()
         # "Director of Norvik" is a title and a link.
         for spot in scene.things:
@@ -132,10 +140,17 @@ class Judge:
             self.drops.append(dropped)
 
 
+def _reads_as_a_title(text: str, words: re.Match[str]) -> bool:
+    """Asked for a title where there is none, a small model offers any description of the person."""
+    return bool(JOBS.intersection(words[0].lower().split()) or _BEFORE_A_TITLE.search(text[: words.start()]))
+
+
 def _is_believed(candidate: Candidate) -> bool:
     if candidate.target.kind == "date" and candidate.ended > 0.5:
         return False
     is_plain = (candidate.cues or candidate.target.kind == "title") and not candidate.guesses_a_link
+    # The line above a list says what its items are.
+    is_plain = is_plain or any(cue.end == 0 for cue in candidate.cues)
     return candidate.truth >= (LEAST_UNCUED if candidate.lacks_its_cue else LEAST_CUED if is_plain else LEAST_GUESSED)
 
 
