@@ -93,7 +93,9 @@ class Fact(Recorded):
             models.Index(fields=["base", "property", "id"], name="fact_property"),
             models.Index(fields=["base", "id"], condition=~Q(flags=""), name="fact_flagged"),
             models.Index(fields=["base", "recorded_from", "id"], name="fact_opened"),
-            models.Index(fields=["base", "recorded_to", "id"], condition=Q(recorded_to__isnull=False), name="fact_closed"),
+            models.Index(
+                fields=["base", "recorded_to", "id"], condition=Q(recorded_to__isnull=False), name="fact_closed"
+            ),
         ]
         triggers = closes_once()
 
