@@ -180,6 +180,9 @@ class Checker:
     def _date(self, words: str, quote: re.Match[str]) -> TimeWords | None:
         """The time words that the proposer meant, nearest the quote. It may have copied too much, or computed."""
         nearest = sorted(self._dates, key=lambda date: max(quote.start() - date.start, date.end - quote.end(), 0))
+        # "The next day (1 May)" must not be taken for the "1 May" in it.
+        if same := next((date for date in nearest if date.words == words), None):
+            return same
         meant = {words.lower(), *(found.words.lower() for found in timewords.find(words))}
         for date in nearest:
             written = " ".join(self.text[date.start : date.end].lower().split())

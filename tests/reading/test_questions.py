@@ -119,6 +119,31 @@ CASES = {
         {"ended": [LEADS.format("Ada Lund")]},
         ["Ada Lund leads Project Kite ..2025-06-30", "Bo Eklund leads Project Kite 2025-07-01.."],
     ),
+    "successor from the next day": (
+        "Ada steps down as lead of Project Kite on 30 June 2025; Bo takes over the next day.",
+        {"ended": [LEADS.format("Ada")], "yes": [LEADS.format("Bo")]},
+        ["Ada leads Project Kite ..2025-06-30", "Bo leads Project Kite 2025-07-01.."],
+    ),
+    "replaced in a later sentence": (
+        "Ada became lead of Project Kite in 2020. She stepped down in 2022 and was replaced by Bo Eklund.",
+        {"yes": [LEADS.format("Ada")]},
+        ["Ada leads Project Kite 2020..2022", "Bo Eklund leads Project Kite 2022.."],
+    ),
+    "whoever is replaced does not lead on": (
+        "Ada will lead Project Kite from 1 May 2025. She replaces Bo Eklund.",
+        {"yes": [LEADS.format("Ada"), "Bo Eklund leads the project"]},
+        ["Ada leads Project Kite 2025-05-01..", "Bo Eklund leads Project Kite ..unknown"],
+    ),
+    "to head something is no job title": (
+        "Ada will head Project Kite from 1 May 2025.",
+        {"yes": "everything", "words": "head"},
+        ["Ada leads Project Kite 2025-05-01.."],
+    ),
+    "a bare name is the project that the text speaks of": (
+        "Ostra is run by Ada Lund. The project is going well.",
+        {"yes": ["Ada Lund leads Ostra"]},
+        ["Ada Lund leads Ostra"],
+    ),
     "letter": (
         "Ms Ada Lund\n\nDear Ada,\n\nYou will join Norvik as Senior Analyst. Your salary will be £50,000. "
         "You start on 3 March.",

@@ -19,6 +19,7 @@ _BREAK = re.compile(
     | \s(?=and\s+(?:{VERB}|(?:he|she|it|they|we|you|his|her|its|your|now|still|then|from|since|in|on|as\s+of)\b))
     | \s(?=and\s+[a-z]{{3,}}ing\s+on\b)
     | \s(?=(?:before|after|until)\s+(?:[a-z]+ing|he|she|they)\b)
+    | \s(?=after\s+(?:[A-Z]\w+\s+){{1,3}}{VERB})
     | \s(?=who\s) | \s(?=to\s+(?:join|become|take\s+up)\b)
     | (?<=ed|[a-z][se]|rm|id)\s(?=that\b(?!\s+(?:time|date|day|month|year|same)\b))""",
     re.VERBOSE,

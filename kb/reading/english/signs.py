@@ -21,12 +21,17 @@ _CONDITION = phrases("condition")
 NO_LONGER = phrases("no_longer")
 WAS_SO = phrases("was_so")
 _REPLACED = re.compile(
-    r"\b(?:(?:over|inherit\w*|role|post|job|reins|charge)\b[^,;]{0,60}\bfrom|succe(?:ed|ss)\w*(?: to)?"
+    r"\b(?:(?:over|inherit\w*|role|post|job|reins|charge)\b[^,;]{0,60}\bfrom|succeed\w*|success(?:or|ion) (?:to|of)"
     r"|replac(?:e|es|ed|ing)|in place of|instead of|rather than|(?:up|down) from|previously|formerly)"
     r"\s+(?:[a-z]+\s+){0,3}(?<!by )$",
     re.IGNORECASE,
 )
-_HANDS_OVER = re.compile(r"\s*(?:\w+\s+){0,3}(?:(?:succeeded|replaced)\b[^;]{0,60}\bby|hand\w*\b[^;]{0,60}\bto)\b")
+_HANDS_OVER = re.compile(
+    r"(?:,\s[^,;]{3,90}(?:,\s\d{4})?,)?\s*(?:\w+\s+){0,3}"
+    r"(?:(?:succeeded|replaced)\b[^;]{0,60}\bby|hand\w*\b[^;]{0,60}\bto)\b"
+)
+_SUCCEEDS = re.compile(r"\b(?:succeed(?:s|ed|ing)?|replac(?:es?|ed|ing)|over\s+from)\s+$")
+_SUCCESSOR = re.compile(r"(?:['’]s)?\s+(?:successor|replacement)\b")
 _FROM = re.compile(r"\bfrom\s+(?:[a-z]+\s+){0,3}$", re.IGNORECASE)
 _TO = re.compile(r"(?:\s+(?:a|per)\s+\w+)?,?\s+to\s+(?:the\s+)?", re.IGNORECASE)
 _OLD = re.compile(r"\b(?:previous|old|former|originally|was (?:due|to))\s+(?:[a-z]+\s+){0,3}$", re.IGNORECASE)
@@ -73,7 +78,13 @@ def is_replaced(sentence: str, start: int, end: int) -> bool:
     before = sentence[:start]
     moves_on = _FROM.search(before) and _TO.match(sentence, end)
     moved_here = _FROM.search(before) and re.search(r"\bto\s+[^a-z\s]", before)
-    return bool(moves_on or moved_here or _REPLACED.search(before) or _HANDS_OVER.match(sentence, end))
+    hands_over = _HANDS_OVER.match(sentence, end) or _SUCCESSOR.match(sentence, end)
+    return bool(moves_on or moved_here or hands_over or _REPLACED.search(before))
+
+
+def is_succeeded(sentence: str, start: int, end: int) -> bool:
+    """Whether the span is the A of "replaces A" or "A's successor", which need not name who comes next."""
+    return bool(_SUCCEEDS.search(sentence[:start]) or _SUCCESSOR.match(sentence, end))
 
 
 def is_old_value(sentence: str, start: int, end: int) -> bool:

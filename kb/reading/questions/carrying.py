@@ -19,6 +19,8 @@ _ANNOUNCES = re.compile(
 )
 _INFERRED = 0.85
 _SUCCESSION = phrases("succession")
+_THANKS = any_of(r"thank\w*|grateful")
+_FROM_THEN = any_of("(?:since|from) then|thereafter|after that")
 _SAME_PERIOD = phrases("same_period")
 _SAME_START = phrases("same_start")
 _GIVES_START = phrases("gives_start")
@@ -26,7 +28,7 @@ _GIVES_END = phrases("gives_end")
 _OWN_SUBJECT = re.compile(
     r"\W*(?:(?:The|This|These|Both|That|All)\s+(?:new\s+)?(?:changes?|appointments?|increase|rise|raise|promotion|move|role"
     r"|arrangements?|amendment|transfer|handover|rent|salary|terms?|employment)\b"
-    r"|This\s+(?:takes|will|is)\b|It\b|(?:Start|Effective|End|Leaving|Commencement)(?: date| from)?\W*:)",
+    r"|This\s+(?:takes|will|is)\b|It\b|(?:Start|Since|Effective|End|Leaving|Commencement)(?: date| from)?\W*:)",
     re.IGNORECASE,
 )
 
@@ -56,6 +58,8 @@ def carry_forward(claims: list[Timed], earlier: list[Timed]) -> None:
         if claim.start or claim.end or not _takes_dates(claim):
             continue
         subject = claim.candidate.subject.thing
+        if _THANKS.search(claim.clause) and any(_are_rivals(each, claim) for each in earlier):
+            claim.is_over = True
         if left := next((each.end for each in earlier[::-1] if _is_succeeded_by(each, claim)), None):
             claim.start = left
             continue
@@ -94,11 +98,15 @@ def _says(claim: Timed) -> tuple[object, ...]:
 
 
 def _is_succeeded_by(old: Timed, new: Timed) -> bool:
+    return _are_rivals(old, new) and bool(_SUCCESSION.search(new.clause) or _FROM_THEN.search(new.clause))
+
+
+def _are_rivals(old: Timed, new: Timed) -> bool:
     one, other = old.candidate, new.candidate
     is_same_post = (
         one.declared is other.declared and one.declared.inverse_functional and one.target.thing is other.target.thing
     )
-    return is_same_post and one.subject.thing is not other.subject.thing and bool(_SUCCESSION.search(new.clause))
+    return is_same_post and one.subject.thing is not other.subject.thing
 
 
 def _takes_dates(claim: Timed) -> bool:
@@ -111,13 +119,15 @@ def _looks_ahead(source: Timed) -> bool:
     )
 
 
-def carry_back(scene: Scene, dates: list[TimeWords], earlier: list[Timed]) -> None:
-    """A sentence that claims nothing may date those before it: "The change takes effect on 1 May"."""
+def carry_back(scene: Scene, dates: list[TimeWords], claims: list[Timed], earlier: list[Timed]) -> None:
+    """A sentence that claims nothing of its subject may date those before it: "The change takes effect on 1 May"."""
     if len(dates) != 1 or signs.hedge(scene.clauses, dates[0].start):
         return
     lead = scene.text[: dates[0].start]
     opener = next((spot.thing for spot in scene.things if spot.start <= 1), None)
     if not (opener or _OWN_SUBJECT.match(lead)):
+        return
+    if claims and (not opener or any(spot.thing is opener for each in claims for spot in each.candidate.spots)):
         return
     about = [
         each
@@ -132,7 +142,7 @@ def carry_back(scene: Scene, dates: list[TimeWords], earlier: list[Timed]) -> No
     if _GIVES_END.search(lead):
         for claim in [each for each in about if each.is_over] or about[-1:]:
             claim.end = claim.end or dates[0]
-    elif _GIVES_START.search(lead):
+    elif _GIVES_START.search(lead) and not claims:
         for claim in about:
             if claim.is_over:
                 claim.end = claim.end or (dates[0] if claim.gave_way or not opener else None)

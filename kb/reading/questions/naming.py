@@ -23,6 +23,9 @@ MAX_UNCUED_NAME_QUESTIONS = 8
 _CUED_WEIGHT, _UNLOCATED_WEIGHT, _OBJECT_WEIGHT = 3, 8, 100
 _LOCATES = re.compile(r"(?:\b(?:in|near|out of)|[,:]|\d)\s+(?:the\s+)?$")
 _TAKES_OBJECT = re.compile(r"\s+(?:(?:at|for)\s+)?")
+_PASSIVE = re.compile(r"\s+(?:is|was|will\s+be|has\s+been)\s+(?:now\s+)?(\w+)\s+by\b")
+_THE_PROJECT = re.compile(rf"\b[Tt]h(?:e|is) (?:{'|'.join(NOUNS['project'])})\b")
+_LEADS = re.compile(r"leads?|led|leading|runs?|ran|running|heads?|headed|heading")
 _HE_OR_SHE = re.compile(r"\b(?:he|she|his|her)\b", re.IGNORECASE)
 # What follows a name that opens a sentence, and seldom follows any other first word.
 _ACTS = re.compile(rf"['’]s|[,:]|\s(?:and\b|\(|may\b|never\b|once\b|[a-z]+s\b|{VERB})")
@@ -39,6 +42,8 @@ def find_names(
     }
 
     before_pronoun = {one for one, following in pairwise(sentences) if _HE_OR_SHE.search(following.text)}
+
+    says_the_project = any(_THE_PROJECT.search(sentence.text) for sentence in sentences)
 
     def turn(sentence: Sentence, span: Span) -> tuple[int, ...]:
         """Full names come before the short names that stand for them, and the body before its headings."""
@@ -62,13 +67,10 @@ def find_names(
             acts and (is_cued or len(found[sentence]) > 1 or sentence in before_pronoun)
         )
         in_budget = asked[is_cued] < (MAX_NAME_QUESTIONS if is_cued else MAX_UNCUED_NAME_QUESTIONS)
-        asked[is_cued] += roster.learn(
-            sentence,
-            span,
-            found[sentence],
-            _weights(roster, sentence, span, cued[sentence], cues),
-            is_worth_asking and in_budget,
-        )
+        weights = _weights(roster, sentence, span, cued[sentence], cues)
+        if says_the_project and not roster.knows(span) and _is_led(sentence, span):
+            _take_for_the_project(roster, span, weights)
+        asked[is_cued] += roster.learn(sentence, span, found[sentence], weights, is_worth_asking and in_budget)
         if roster.knows(span):
             unasked.pop(span.text, None)
         elif is_worth_asking:
@@ -87,15 +89,35 @@ def _weights(
     weights: dict[str, float] = {}
     if len(span.words) > 1 and not _LOCATES.search(sentence.text[: span.start]):
         weights = {each.key: _UNLOCATED_WEIGHT for each in roster.classes if roster.sorts[each.key] == "organization"}
+    known = [spot.thing.class_key for spot in roster.spots(sentence) if spot.thing and spot.end <= span.start]
     for declared in cued:
         before = cues[declared].found_in(sentence.text[: span.start])
         before = [cue for cue in before if not cue[0].endswith((" to", " in", " from", " of"))]
         is_object = any(_TAKES_OBJECT.fullmatch(sentence.text, cue.end(), span.start) for cue in before)
+        passive = _PASSIVE.match(sentence.text, span.end)
+        is_object |= bool(passive and cues[declared].found_in(passive[1]))
+        # What a firm takes over is a firm, and what a person takes over is not.
+        if known and declared.domain:
+            is_object &= any(roster.ontology.fits(key, (*declared.domain, *declared.range)) for key in known)
         for each in roster.classes:
             if any(ends and roster.ontology.fits(each.key, ends) for ends in (declared.domain, declared.range)):
                 weight = _OBJECT_WEIGHT if is_object and declared.range else _CUED_WEIGHT
                 weights[each.key] = max(weight, weights.get(each.key, 1))
     return weights
+
+
+def _is_led(sentence: Sentence, span: Span) -> bool:
+    passive = _PASSIVE.match(sentence.text, span.end)
+    verbs = [passive[1]] if passive else sentence.text[: span.start].split()[-1:]
+    return len(span.words) == 1 and any(map(_LEADS.fullmatch, verbs))
+
+
+def _take_for_the_project(roster: Roster, span: Span, weights: dict[str, float]) -> None:
+    """A text that says "the project" names one. Until it has, that is the word which somebody leads."""
+    likely = [key for key, weight in weights.items() if weight == _OBJECT_WEIGHT and roster.sorts[key] != "person"]
+    is_unnamed = not any(thing.sort == "project" or span.text in thing.name for thing in roster.things)
+    if is_unnamed and len(likely) == 1 and roster.sorts[likely[0]] == "project":
+        roster.add(span.text, likely[0])
 
 
 def _name_the_document(roster: Roster, sentences: Sequence[Sentence], document_name: str) -> None:

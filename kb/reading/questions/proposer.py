@@ -68,13 +68,14 @@ def propose(model: Model, ontology: Ontology, text: str, context: Context) -> Pr
         accepted = judge.accepted(scene, candidates(scene, cues, ontology, references))
         accepted += carrying.successors(scene, accepted, claims)
         loose += Timing(scene, unbound(scene, accepted), dates, lambda *_: True).claims()
-        if found := Timing(scene, accepted, dates, judge.begins).claims():
+        found = Timing(scene, accepted, dates, judge.begins).claims()
+        carrying.carry_back(scene, dates, found, claims)
+        if found:
             carrying.carry_forward(found, claims)
             carrying.carry_to_first_mention(found, claims)
             carrying.carry_down(found, announced)
             claims += found
         else:
-            carrying.carry_back(scene, dates, claims)
             announced = carrying.announced_start(scene, dates) or (None if sentence.is_heading else announced)
     proposals = [proposal for claim in (*claims, *loose) if (proposal := _proposal(claim))]
     return Proposed(proposals, drops + judge.drops, [thing.mention(with_terms=True) for thing in roster.things])

@@ -9,7 +9,7 @@ from kb.names import fold
 from kb.ontology.schema import Class, Ontology
 from kb.reading.applicable import gist
 from kb.reading.english.sentences import Sentence
-from kb.reading.english.words import COMMON_NOUNS, HONORIFICS, LEGAL_FORMS, WORD
+from kb.reading.english.words import COMMON_NOUNS, HONORIFICS, JOBS, LEGAL_FORMS, WORD
 from kb.reading.questions import prompts
 from kb.reading.questions.spans import Span, spans
 from kb.reading.questions.things import NOUNS, Sort, Spot, Thing, sort_of
@@ -17,6 +17,8 @@ from kb.reading.questions.things import NOUNS, Sort, Spot, Thing, sort_of
 _WORDS_AROUND = 5
 _LEAST_ODDS = 0.04
 _TIE_BREAK = 3
+# For a lone word that is the object of a cue: what somebody heads is a project, unless the model is sure.
+_STRONG_HINT = 12
 _HONORIFIC = re.compile(rf"\b({'|'.join(sorted(HONORIFICS))}|dear)\.?\s+$", re.IGNORECASE)
 _PRONOUN_BY_HONORIFIC = {"mr": "he", "sir": "he", "mrs": "she", "ms": "she", "miss": "she", "dame": "she"}
 _DEFINED = re.compile(
@@ -27,6 +29,7 @@ _DEFINED = re.compile(
     | ,?\s+\(?(?:also\s+)?(?:known|trading)\s+as\s+["“]?(?P<known>[A-Z][\w&-]*(?:\s[A-Z][\w&-]*)*)""",
     re.VERBOSE,
 )
+_ITS_LEAD = re.compile(rf" lead\b(?! (?:{'|'.join(sorted(JOBS))}))")
 _CELL_LABEL = re.compile(r"(?:^|; )([^:;]+): $")
 
 
@@ -173,6 +176,8 @@ class Roster:
         for sort in ("contract", "project"):
             if edges & set(NOUNS[sort]):
                 return self._only(sort)
+        if len(words) == 1 and not span.is_doubtful and _ITS_LEAD.match(sentence.text, span.end):
+            return self._only("project")
         seen = self._column_classes.get(_column(sentence, span), [])
         return seen[0] if len(seen) > 1 and len(set(seen)) == 1 else ""
 
@@ -199,7 +204,8 @@ class Roster:
         # Cues may overrule "place", which is what a small model calls any odd word, and otherwise only break ties.
         if best in keys and self.sorts[keys[best]] != "person":
             if self.sorts[keys[best]]:
-                weights = {key: min(weight, _TIE_BREAK) for key, weight in weights.items()}
+                most = _STRONG_HINT if len(span.words) == 1 else _TIE_BREAK
+                weights = {key: min(weight, most) for key, weight in weights.items()}
             rivals = [label for label in keys if self.sorts[keys[label]] != "person"]
             best = max(rivals, key=lambda label: (odds[label] + _LEAST_ODDS) * weights.get(keys[label], 1))
         class_key = keys.get(best, "")

@@ -16,12 +16,14 @@ from kb.timewords import TimeWords
 Begins = Callable[[Scene, Candidate, TimeWords], bool]
 Side = Literal["start", "end", ""]
 
-_SAME_MOMENT = re.compile(r"\s*(?:when|(?:and\s+)?(?:succeed|replac)\w+|to\s+(?:join|become|take))\b")
+_SAME_MOMENT = re.compile(
+    r"\s*(?:when|(?:and\s+(?:(?:is|was|will\s+be)\s+)?)?(?:succeed|replac)\w+|to\s+(?:join|become|take))\b"
+)
 
 
 @dataclass
 class Timed:
-    """`gave_way`: the same sentence names its successor."""
+    """`gave_way`: the same sentence says that it has a successor."""
 
     scene: Scene
     candidate: Candidate
@@ -65,7 +67,23 @@ class Timing:
                 old.start = None if old.start == new.start else old.start
                 old.end = (old.end if old.start else None) or new.start or old.end
                 old.is_over = old.gave_way = True
+        for claim in found:
+            if not claim.gave_way and self._is_succeeded(claim.candidate):
+                claim.is_over = claim.gave_way = True
+                if claim.start and not claim.end and "since" not in claim.clause:
+                    claim.start, claim.end = None, claim.start
         return found
+
+    def _is_succeeded(self, candidate: Candidate) -> bool:
+        """Whether its holder is replaced for good."""
+        holder = candidate.subject
+        return (
+            candidate.declared.inverse_functional
+            and holder.kind != "implied"
+            and signs.is_succeeded(self.scene.text, holder.start, holder.end)
+            and self.clause_at(holder.start) == self.clause_at(candidate.pivot.start)
+            and not signs.TEMPORARY.search(self.scene.text)
+        )
 
     def _timed(self, candidate: Candidate) -> Timed:
         found = Timed(self.scene, candidate)

@@ -33,6 +33,11 @@ _BEFORE_A_TITLE = re.compile(
     r"(?:\b(?:(?:join|work|serv|start|hir|employ|appoint|recruit|promot)\w*\b[^.;]{0,60}\b(?:as|to)"
     r"|(?:post|role|position|title) (?:of|is)|appointed|elected|became|becomes)|:)\s+(?:(?:an?|the|our)\s+)?$"
 )
+# Leading something is no job title, and taken for one it would end the real one.
+_MERE_ROLE = re.compile(
+    r"(?:new\s+)?(?:(?:project|program(?:me)?)\s+)?(?:lead|leader|head|owner)\b(?:\s+(?:of|for|on)\s+(?:the\s+)?project\b.*)?",
+    re.IGNORECASE,
+)
 _ARTICLE = re.compile(r"^(?:(?:an?|the|our|acting|interim) )+", re.IGNORECASE)
 
 
@@ -142,6 +147,8 @@ class Judge:
 
 def _reads_as_a_title(text: str, words: re.Match[str]) -> bool:
     """Asked for a title where there is none, a small model offers any description of the person."""
+    if _MERE_ROLE.fullmatch(words[0]):
+        return False
     return bool(JOBS.intersection(words[0].lower().split()) or _BEFORE_A_TITLE.search(text[: words.start()]))
 
 
