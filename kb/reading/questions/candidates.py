@@ -150,6 +150,12 @@ def _candidate(scene: Scene, declared: Property, subject: Spot, target: Spot, cu
             if is_opener or goes_on:
                 return Candidate(declared, subject, target, cue, [cue])
     between = [cue for cue in cues if spots[0].start <= cue.start < spots[-1].end]
+    # "A, the former lead, moves to B" says nothing of who leads B.
+    between = [
+        cue
+        for cue in between
+        if not (scene.clauses.is_aside(cue.start) and signs.OVER.search(scene.clauses.around(cue.start)))
+    ]
     return Candidate(declared, subject, target, pivot, near or between)
 
 

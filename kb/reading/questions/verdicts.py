@@ -201,6 +201,10 @@ def _is_accounted_for(scene: Scene, candidate: Candidate, believed: list[Candida
 
 def _beats(scene: Scene, one: Candidate, other: Candidate) -> bool:
     """Whether the two cannot both be what the sentence means, and `one` is the better reading."""
+    # "An adviser" to a project is a part in it, and no job title.
+    if takes_titles(other.declared) and one.target.thing and one.target.thing.sort == "project":
+        is_a_part = other.target.words in (cue.words for cue in one.cues) or _MERE_ROLE.fullmatch(other.target.words)
+        return bool(is_a_part) and one.subject.thing is other.subject.thing
     if one is not other and (one.yields_to(other) or other.yields_to(one)):
         return other.yields_to(one)
     if (one.truth, -one.subject.start) <= (other.truth, -other.subject.start):
