@@ -67,7 +67,7 @@ def find_names(
             acts and (is_cued or len(found[sentence]) > 1 or sentence in before_pronoun)
         )
         in_budget = asked[is_cued] < (MAX_NAME_QUESTIONS if is_cued else MAX_UNCUED_NAME_QUESTIONS)
-        weights = _weights(roster, sentence, span, cued[sentence], cues)
+        weights = {} if roster.knows(span) else _weights(roster, sentence, span, cued[sentence], cues)
         if says_the_project and not roster.knows(span) and _is_led(sentence, span):
             _take_for_the_project(roster, span, weights)
         asked[is_cued] += roster.learn(sentence, span, found[sentence], weights, is_worth_asking and in_budget)
@@ -89,7 +89,6 @@ def _weights(
     weights: dict[str, float] = {}
     if len(span.words) > 1 and not _LOCATES.search(sentence.text[: span.start]):
         weights = {each.key: _UNLOCATED_WEIGHT for each in roster.classes if roster.sorts[each.key] == "organization"}
-    known = [spot.thing.class_key for spot in roster.spots(sentence) if spot.thing and spot.end <= span.start]
     for declared in cued:
         before = cues[declared].found_in(sentence.text[: span.start])
         before = [cue for cue in before if not cue[0].endswith((" to", " in", " from", " of"))]
@@ -97,8 +96,11 @@ def _weights(
         passive = _PASSIVE.match(sentence.text, span.end)
         is_object |= bool(passive and cues[declared].found_in(passive[1]))
         # What a firm takes over is a firm, and what a person takes over is not.
-        if known and declared.domain:
-            is_object &= any(roster.ontology.fits(key, (*declared.domain, *declared.range)) for key in known)
+        if is_object and declared.domain:
+            known = [spot.thing.class_key for spot in roster.spots(sentence) if spot.thing and spot.end <= span.start]
+            is_object = not known or any(
+                roster.ontology.fits(key, (*declared.domain, *declared.range)) for key in known
+            )
         for each in roster.classes:
             if any(ends and roster.ontology.fits(each.key, ends) for ends in (declared.domain, declared.range)):
                 weight = _OBJECT_WEIGHT if is_object and declared.range else _CUED_WEIGHT
