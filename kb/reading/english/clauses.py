@@ -87,7 +87,7 @@ class Clauses:
         )
 
     def governing(self, position: int) -> int:
-        """A place in the clause whose verb this one shares, as in "Ada left in May and Bo in June"."""
+        """A place in the clause whose verb this one shares, as in "Eva left in May and Al in June"."""
         while self.start(position) and not self.is_aside(position) and not _HAS_VERB.search(self.around(position)):
             position = self.start(position) - 1
         return position

@@ -214,7 +214,7 @@ def _may_go_unsaid(scene: Scene, candidate: Candidate, references: References) -
         or (scene.sentence.lead_in and unsaid.name in scene.sentence.lead_in)
     ):
         return True
-    # "Started Project Kite" is not about starting work somewhere.
+    # "Started Project Reed" is not about starting work somewhere.
     has_an_object = all(
         any(0 <= spot.start - cue.end <= 1 and spot not in candidate.spots for spot in scene.things)
         for cue in candidate.cues
@@ -229,7 +229,7 @@ def _may_go_unsaid(scene: Scene, candidate: Candidate, references: References) -
 
 
 def _has_a_subject_of_its_own(scene: Scene, first: Spot, last: Spot) -> bool:
-    """In "Ada joined Norvik, and Bo joined Ostra" the clause of `last` is not about `first`."""
+    """In "Eva joined Halden, and Al joined Merrow" the clause of `last` is not about `first`."""
     opens_at = scene.clauses.start(last.start)
     # An aside is about the thing just before it.
     if scene.clauses.is_aside(last.start) and any(

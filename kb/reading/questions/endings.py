@@ -54,7 +54,7 @@ def _is_about_it(scene: Scene, candidate: Candidate, clause: str, ending: re.Mat
     pivot, ends = candidate.pivot, (candidate.subject.thing, candidate.target.thing)
     between = [spot for spot in scene.things if ending.end() <= spot.start < pivot.start]
     others = [spot for spot in scene.things if spot.thing not in ends and not scene.are_listed(spot, candidate.subject)]
-    # "Left Norvik for Ostra", and "following Bo's resignation".
+    # "Left Halden for Merrow", and "following Al's resignation".
     is_anothers = any(_OWNS.fullmatch(scene.text, spot.end, ending.start()) for spot in others)
     is_anothers |= any(scene.text[ending.end() : spot.start] == " of " for spot in others)
     if is_anothers or any(
@@ -81,7 +81,7 @@ def gives_way(scene: Scene, old: Candidate, new: Candidate) -> bool:
         return False
     if old.subject.thing is new.subject.thing:
         ends = old.target, new.target
-    # "Succeeds Bo at Norvik" does not say that Bo left it, unless it has room for one only.
+    # "Succeeds Al at Halden" does not say that Al left it, unless it has room for one only.
     elif old.declared.inverse_functional and old.target.thing is new.target.thing:
         ends = old.subject, new.subject
     else:

@@ -173,7 +173,7 @@ class References:
             if last := people(central) or people([spot.thing for spot in spots]):
                 break
         own, topic = people(list(earlier)), people([self.topic])
-        # "Ada replaces him" is not about Ada, where "Ada and her team" is.
+        # "Eva replaces him" is not about Eva, where "Eva and her team" is.
         is_object = word == "him" or (
             word == "her" and bool(re.search(r"\bher(?:\W*$|[,.]|\s+(?:as|on|in|at|from|to)\b)", sentence.text))
         )

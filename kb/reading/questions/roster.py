@@ -73,7 +73,7 @@ class Roster:
         if thing := self._by_name.get(fold(span.text)):
             if honorific := _HONORIFIC.search(sentence.text[: span.start]):
                 thing.pronoun = _PRONOUN_BY_HONORIFIC.get(honorific[1].lower(), thing.pronoun)
-            # In "Norvik, of Leeds (the "Tenant")" the term is not the town's.
+            # In "Halden, of Leeds (the "Tenant")" the term is not the town's.
             if thing.sort or not re.search(r"\b(?:of|at|in)\b|,", sentence.text[: span.start]):
                 self._learn_definitions(thing, sentence.text, span.end)
         return asked
@@ -133,7 +133,7 @@ class Roster:
                 same = is_part or (
                     len(words) > 1 and len(words) != len(full) and (words[0], words[-1]) == (full[0], full[-1])
                 )
-                # "Ada Maria" is "Ada Maria Lund".
+                # "Eva Maria" is "Eva Maria Lund".
                 same = same or (
                     len(words) > 1
                     and any(name.startswith(f"{span.text} ") for name in (thing.name, *thing.other_names))

@@ -81,7 +81,7 @@ class Scene:
     def _titles(self) -> Iterator[Spot]:
         named = [] if self.sentence.is_heading else spans(self.sentence)
         for title, following in zip(named, [*named[1:], None], strict=False):
-            # "Norvik Finance Director" is Norvik's Finance Director.
+            # "Halden Finance Director" is Halden's Finance Director.
             start = max([title.start, *(spot.end + 1 for spot in self.things if spot.overlaps(title.start, title.end))])
             if title.is_title and start < title.end:
                 end = title.end

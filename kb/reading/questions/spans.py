@@ -130,7 +130,7 @@ def _goes_on(text: str, run: list[re.Match[str]], token: re.Match[str]) -> bool:
 
 
 def _parts(run: list[re.Match[str]]) -> Iterator[tuple[list[re.Match[str]], bool]]:
-    """Splits a title from a name ("Chief Executive Jo Marsh"), and a name from its paper ("Kite Charter")."""
+    """Splits a title from a name ("Chief Executive Jo Marsh"), and a name from its paper ("Reed Charter")."""
     words = [_lower(token) for token in run]
     if len(run) > 2 and words[0].endswith("s") and words[0][:-1] in JOBS:
         run, words = run[1:], words[1:]

@@ -181,7 +181,7 @@ class Timing:
             return "end"
         if role == "start" or signs.BEGINS.search(words) or self.scene.sentence.is_row:
             return "start"
-        # "In 2019 she was at Norvik" names a time at which it held, and then ended.
+        # "In 2019 she was at Halden" names a time at which it held, and then ended.
         if found.is_over:
             return "end"
         return "start" if not found.start and self.begins(self.scene, candidate, date) else ""

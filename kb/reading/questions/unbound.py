@@ -18,7 +18,7 @@ _RELATION = re.compile(rf"(?=.*(?:\b{VERB}|^[a-z]{{3,}}s\b))[a-z]+(?: [a-z-]+){{
 
 
 def unbound(scene: Scene, accepted: list[Candidate]) -> list[Candidate]:
-    """Neighbours in one clause with a short verb phrase between them: "Norvik sponsors Project Kite"."""
+    """Neighbours in one clause with a short verb phrase between them: "Halden sponsors Project Reed"."""
     money = [
         spot for spot in scene.values if spot.kind == "number" and (read := amounts.amount(spot.words)) and read.unit
     ]

@@ -127,7 +127,7 @@ class Judge:
         if takes_titles(candidate.declared) and not _reads_as_a_title(scene.text, found):
             return False
         end = found.end()
-        # "Director of Norvik" is a title and a link.
+        # "Director of Halden" is a title and a link.
         for spot in scene.things:
             link = re.search(r"\s+(?:of|at|for|on|to)\s+(?:the\s+)?$", scene.text[: spot.start])
             if link and spot.thing and spot.thing.sort and found.start() < link.start() < end:
@@ -180,7 +180,7 @@ def _is_accounted_for(scene: Scene, candidate: Candidate, believed: list[Candida
     ):
         return True
     if candidate.guesses_a_link or target.kind == "text":
-        # The "lead" of "lead of Project Kite" has been read already, and so has the "manager" of "sales manager".
+        # The "lead" of "lead of Project Reed" has been read already, and so has the "manager" of "sales manager".
         titles = [each.target for each in others if not each.target.thing and candidate.guesses_a_link]
         spent += [Spot(title.start + 1, title.end, "text") for title in titles]
         words = [target] if target.words else candidate.cues
