@@ -11,7 +11,7 @@ from kb.ledger.sql import SOURCES, STATEMENT_COUNTS, rows
 from kb.ledger.timeline.claims import OPEN, Claim, Correction, Decisions
 from kb.models import Rule, Version
 from kb.names import fold
-from kb.ontology.schema import Ontology, Property
+from kb.ontology.schema import Ontology
 from kb.periods import optional_end, optional_period
 from kb.quotes import squeeze, still_stands
 from kb.timewords import resolve
@@ -79,16 +79,13 @@ def as_claims(said: Iterable[Said], directory: Directory, ontology: Ontology) ->
     claims: dict[str, list[Claim]] = defaultdict(list)
     for versions in repeats.values():
         versions.sort(key=lambda one: (one.version or 0, one.id))
-        latest = versions[-1]
-        claim = _claim(latest, ontology.properties[latest.property], directory, ontology)
-        claim.dated = optional_period(next((one.date for one in versions if one.date), None))
-        claim.recorded = versions[0].recorded.astimezone(UTC).date()
-        claim.dropped_by = _dropped_by(latest, texts)
-        claims[latest.property].append(claim)
+        claims[versions[-1].property].append(_claim(versions, directory, ontology, texts))
     return claims
 
 
-def _claim(said: Said, declared: Property, directory: Directory, ontology: Ontology) -> Claim:
+def _claim(versions: list[Said], directory: Directory, ontology: Ontology, texts: dict[int, str]) -> Claim:
+    said = versions[-1]
+    declared = ontology.properties[said.property]
     subject, target = directory.entity(said.subject, said.document), directory.entity(said.object, said.document)
     assert subject, "a statement that counts keeps its mentions in some entity"
     flags = set()
@@ -114,7 +111,9 @@ def _claim(said: Said, declared: Property, directory: Directory, ontology: Ontol
         key=said.claim,
         subject=subject,
         target=target or (fold(value), fold(unit)),
-        recorded=said.recorded.date(),
+        recorded=versions[0].recorded.astimezone(UTC).date(),
+        dated=optional_period(next((one.date for one in versions if one.date), None)),
+        dropped_by=_dropped_by(said, texts),
         tiebreak=(said.document_name, said.quote, key, *ends, said.valid_from, said.valid_to, f"{said.confidence}"),
         value=value,
         unit=unit,
