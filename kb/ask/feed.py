@@ -17,8 +17,8 @@ from kb.models import Base, Fact
 from kb.periods import MICROSECOND
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
-_STAMPS = ("recorded_to", "recorded_from")
-_REMOVED, _ADDED = range(2)
+STAMPS = ("recorded_to", "recorded_from")
+REMOVED, ADDED = range(2)
 
 
 class Position(NamedTuple):
@@ -47,7 +47,7 @@ def parse_cursor(cursor: str) -> Position:
 
 
 def just_after(moment: datetime) -> Position:
-    return Position(max(moment, _EPOCH) + MICROSECOND, _REMOVED, 0)
+    return Position(max(moment, _EPOCH) + MICROSECOND, REMOVED, 0)
 
 
 START = just_after(_EPOCH)
@@ -57,7 +57,7 @@ def changes(base: Base, after: Position, until: datetime, limit: int) -> tuple[l
     """With the position of the last one."""
 
     def stream(side: int) -> list[tuple[Position, Fact]]:
-        stamp = _STAMPS[side]
+        stamp = STAMPS[side]
         later = Q(**{f"{stamp}__gt": after.at})
         if side >= after.side:
             later |= Q(**{stamp: after.at}, id__gt=after.fact if side == after.side else 0)
@@ -66,11 +66,11 @@ def changes(base: Base, after: Position, until: datetime, limit: int) -> tuple[l
         facts = stood.filter(later, base=base, **{f"{stamp}__range": (after.at, until)}).order_by(stamp, "id")
         return [(Position(getattr(fact, stamp), side, fact.id), fact) for fact in facts[:limit]]
 
-    found = list(islice(merge(stream(_REMOVED), stream(_ADDED), key=lambda change: change[0]), limit))
+    found = list(islice(merge(stream(REMOVED), stream(ADDED), key=lambda change: change[0]), limit))
     # A removed fact is shown as it last stood.
     moments: dict[datetime, list[tuple[Position, Fact]]] = defaultdict(list)
     for position, fact in found:
-        moments[position.at - MICROSECOND if position.side == _REMOVED else position.at].append((position, fact))
+        moments[position.at - MICROSECOND if position.side == REMOVED else position.at].append((position, fact))
     views = {
         position: view
         for moment, group in moments.items()

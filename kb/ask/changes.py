@@ -1,0 +1,75 @@
+"""What changed: the difference between what a base believed at two moments, and the action behind each part."""
+
+from datetime import datetime
+from heapq import merge
+from itertools import islice
+from typing import NamedTuple
+
+from django.db.models import Q, QuerySet
+
+from kb.ask.feed import ADDED, REMOVED, STAMPS, Position
+from kb.errors import Invalid
+from kb.ledger.describe import EVIDENCE_SHOWN, FactView, describe_facts
+from kb.ledger.queries import find_entities, find_facts
+from kb.models import Action, Base, Fact
+
+
+class Change(NamedTuple):
+    """A fact that stands at just one of the two moments, as it stood then."""
+
+    added: bool
+    fact: FactView
+    action: Action
+    position: Position
+
+
+def changes_between(
+    base: Base,
+    since: datetime,
+    until: datetime,
+    *,
+    entity_id: int | None = None,
+    limit: int = 50,
+    before: Position | None = None,
+    quotes: int = EVIDENCE_SHOWN,
+) -> list[Change]:
+    """Newest first, from `before` on. What came and went in between is no difference, and is left out."""
+    if since > until:
+        raise Invalid("it is later than the moment it is compared with", "since")
+    ends = None if entity_id is None else _known_as(base, entity_id, since, until)
+
+    def newest(side: int, standing: QuerySet[Fact]) -> list[tuple[Position, Fact]]:
+        stamp = STAMPS[side]
+        facts = standing.filter(**{f"{stamp}__gt": since, f"{stamp}__lte": min(until, before.at) if before else until})
+        if ends is not None:
+            facts = facts.filter(Q(subject_id__in=ends) | Q(object_id__in=ends))
+        if before:
+            facts = facts.filter(_earlier(side, before))
+        found = facts.order_by(f"-{stamp}", "-id")[:limit]
+        return [(Position(getattr(fact, stamp), side, fact.id), fact) for fact in found]
+
+    moments = {REMOVED: since, ADDED: until}
+    streams = [newest(side, find_facts(base, moment)) for side, moment in moments.items()]
+    found = list(islice(merge(*streams, key=lambda change: change[0], reverse=True), limit))
+    views = {
+        view["id"]: view
+        for side, moment in moments.items()
+        for view in describe_facts((fact for position, fact in found if position.side == side), moment, quotes)
+    }
+    causes = base.actions.filter(at__in={position.at for position, _ in found}).select_related("user")
+    actions = {action.at: action for action in causes.defer("arguments", "claims", "aliases")}
+    return [Change(position.side == ADDED, views[fact.id], actions[position.at], position) for position, fact in found]
+
+
+def _known_as(base: Base, entity_id: int, *moments: datetime) -> set[int]:
+    """A merge in between gives the entity another id."""
+    found = (find_entities(base, moment, entity_id=entity_id).values_list("entity_id", flat=True) for moment in moments)
+    return {entity_id}.union(*found)
+
+
+def _earlier(side: int, position: Position) -> Q:
+    stamp = STAMPS[side]
+    earlier = Q(**{f"{stamp}__lt": position.at})
+    if side > position.side:
+        return earlier
+    return earlier | Q(**{stamp: position.at}) & (Q(id__lt=position.fact) if side == position.side else Q())
