@@ -8,8 +8,8 @@ from pydantic import BaseModel
 
 from bench.api import BaseApi
 from bench.results import share
-from kb.alignment import jobs as alignment
 from kb.documents.intake import add_file
+from kb.jobs import finish
 from kb.llm import config
 from kb.models import ModelCall, Reading
 from kb.reading import jobs
@@ -74,7 +74,7 @@ def read_file(api: BaseApi, name: str, text: str, date: str | None = None) -> Re
 
 
 def stamp_when_idle(api: BaseApi) -> str:
-    alignment.finish(api.base)
+    finish(api.base)
     while not (status := api.call("GET", "status"))["idle"]:
         time.sleep(_POLL_SECONDS)
     return str(status["now"])

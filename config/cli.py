@@ -14,7 +14,7 @@ from kb.errors import Refused
 # `serve` and `demo` start the servers themselves, after their own checks.
 WITHOUT_SERVERS = {"serve", "demo", "model", "check", "diffsettings", "findstatic", "spectacular"}
 WITHOUT_MIGRATING = {"makemigrations", "migrate", "showmigrations", "sqlmigrate", "squashmigrations", "dbshell"}
-OUR_APPS = {"config", "kb", "bench"}
+OUR_APPS = {"config", "kb", "governance", "errata", "bench"}
 # Django's own, which an operator needs too.
 ALSO_LISTED = {"changepassword", "createsuperuser"}
 

@@ -38,6 +38,8 @@ SESSION_COOKIE_NAME = "factledger_session"
 INSTALLED_APPS = [
     "config",
     "kb",
+    "governance",
+    "errata",
     "bench",
     "unfold.apps.BasicAppConfig",
     "django.contrib.admin.apps.SimpleAdminConfig",
@@ -137,7 +139,8 @@ CELERY_WORKER_REDIRECT_STDOUTS = False
 CELERY_BEAT_SCHEDULER = "celery.beat:Scheduler"
 CELERY_BEAT_SCHEDULE: dict[str, Any] = {
     "sweep": {"task": "kb.sweep", "schedule": 5},
-    "sweep_alignment": {"task": "kb.sweep_alignment", "schedule": 5},
+    "start_jobs": {"task": "kb.start_jobs", "schedule": 5, "options": {"expires": 5}},
+    "rescan": {"task": "kb.rescan", "schedule": 3600},
 }
 
 LOGGING = {
@@ -152,6 +155,6 @@ LOGGING = {
         # The user is told the limit, and a traceback would add nothing.
         "django.security.RequestDataTooBig": {"level": "CRITICAL"},
         "django.security.TooManyFilesSent": {"level": "CRITICAL"},
-        "kb": {"level": "INFO"},
+        **{app: {"level": "INFO"} for app in ("kb", "governance", "errata")},
     },
 }

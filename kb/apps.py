@@ -1,7 +1,12 @@
 from django.apps import AppConfig
 
+from kb.extensions import register
+
 
 class KbConfig(AppConfig):
     name = "kb"
     verbose_name = "Factledger"
     default_auto_field = "django.db.models.BigAutoField"
+
+    def ready(self) -> None:
+        register("jobs", "kb.alignment.job.alignment")

@@ -1,6 +1,6 @@
 """Where Celery looks for tasks."""
 
-from kb.alignment.tasks import align, sweep_alignment
+from kb.jobs.tasks import rescan, run_job, start_jobs
 from kb.reading.tasks import read, sweep
 
-__all__ = ["align", "read", "sweep", "sweep_alignment"]
+__all__ = ["read", "rescan", "run_job", "start_jobs", "sweep"]

@@ -13,9 +13,9 @@ from kb.admin.paging import paged
 from kb.admin.signatures import CandidateForm, Shape, titles
 from kb.admin.visits import FORM, WRITE, BaseVisit, base_page
 from kb.admin.wording import class_titles
-from kb.alignment import jobs
 from kb.alignment.describe import describe_glosses, describe_proposals, describe_rules
 from kb.alignment.glosses import target_classes, target_of
+from kb.alignment.job import alignment
 from kb.alignment.rules import answer_proposal, glosses_of, implication, implications_of, open_proposals
 from kb.errors import Invalid, NotFound
 from kb.inputs import MAX_NAME, MAX_QUOTE
@@ -103,7 +103,7 @@ def rules(visit: BaseVisit) -> HttpResponse:
         proposals=describe_proposals(proposed.rows),
         page=in_force,
         rules=describe_rules(in_force.rows),
-        job=jobs.describe_job(visit.base),
+        job=alignment.describe(visit.base),
         **titles(visit),
     )
 
@@ -144,7 +144,7 @@ def glosses(visit: BaseVisit, rule_id: int) -> HttpResponse:
         rule=describe_rules([rule])[0],
         page=listed,
         glosses=describe_glosses(listed.rows),
-        job=jobs.describe_job(visit.base),
+        job=alignment.describe(visit.base),
         **titles(visit),
     )
 

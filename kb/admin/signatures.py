@@ -13,9 +13,9 @@ from kb.admin.decisions import DecisionForm, decide
 from kb.admin.paging import paged
 from kb.admin.visits import FORM, WRITE, BaseVisit, base_page
 from kb.admin.wording import class_titles
-from kb.alignment import jobs
 from kb.alignment.candidates import Candidate, fitting
 from kb.alignment.describe import describe_signatures
+from kb.alignment.job import alignment
 from kb.alignment.signatures import Standing, commonest_first, examples_of, find_signatures, target_words
 from kb.errors import NotFound
 from kb.models import Role, Signature, Statement
@@ -110,7 +110,7 @@ def signatures(visit: BaseVisit) -> HttpResponse:
         signatures=describe_signatures(visit.base, listed.rows, any_property=standing == "all"),
         tabs=TABS,
         standing=standing,
-        job=jobs.describe_job(visit.base),
+        job=alignment.describe(visit.base),
         **titles(visit),
     )
 
@@ -132,5 +132,5 @@ def bind(visit: BaseVisit, signature_id: int) -> HttpResponse:
 
 @base_page(Role.EDITOR, WRITE)
 def retry(visit: BaseVisit) -> HttpResponse:
-    jobs.retry(visit.base)
+    alignment.retry(visit.base)
     return redirect(visit.url("signatures"))

@@ -20,6 +20,7 @@ from kb.admin import (
     violations,
 )
 from kb.admin.site import site
+from kb.extensions import registered
 
 _in_a_base = [
     path("", bases.overview, name="base"),
@@ -67,6 +68,7 @@ _in_a_base = [
     path("ontology/classes/<str:key>/edit/", ontology.edit_class, name="edit_class"),
     path("ontology/properties/new/", ontology.edit_property, name="new_property"),
     path("ontology/properties/<str:key>/edit/", ontology.edit_property, name="edit_property"),
+    *(page for pages in registered("pages") for page in pages),
 ]
 
 _pages: list[URLPattern | URLResolver] = [

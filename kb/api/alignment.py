@@ -6,11 +6,13 @@ from pydantic import BaseModel, Field
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from kb.alignment import describe, jobs, rules, suggestions
+from kb.alignment import describe, rules, suggestions
+from kb.alignment.job import alignment
 from kb.alignment.signatures import Standing, find_signatures
 from kb.api.docs import documented, one, page_of
 from kb.api.endpoint import BaseEndpoint, Paged
 from kb.inputs import Input, parse
+from kb.jobs import JobView
 from kb.models import Role
 
 
@@ -44,18 +46,18 @@ class Signatures(BaseEndpoint):
 
 
 class Job(BaseEndpoint):
-    @documented("get_alignment", "alignment", {200: one(jobs.JobView)})
+    @documented("get_alignment", "alignment", {200: one(JobView)})
     def get(self, request: Request, kb: int) -> Response:
-        return Response(jobs.describe_job(self.base))
+        return Response(alignment.describe(self.base))
 
 
 class Retry(BaseEndpoint):
     roles = {"POST": Role.EDITOR}
 
-    @documented("retry_alignment", "alignment", {202: one(jobs.JobView)})
+    @documented("retry_alignment", "alignment", {202: one(JobView)})
     def post(self, request: Request, kb: int) -> Response:
-        jobs.retry(self.base)
-        return Response(jobs.describe_job(self.base), 202)
+        alignment.retry(self.base)
+        return Response(alignment.describe(self.base), 202)
 
 
 class Rules(BaseEndpoint):

@@ -7,14 +7,13 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from kb.access import bases_of, set_member
-from kb.alignment import jobs as alignment
 from kb.api.docs import documented, page_of
 from kb.api.endpoint import BaseEndpoint, Endpoint, Paged
 from kb.inputs import MAX_ID, Input, Name, parse
+from kb.jobs import is_idle
 from kb.ledger.bases import NewBase, create_base
 from kb.ledger.queries import moment, spell_instant
 from kb.models import Base, Role
-from kb.reading.jobs import is_idle
 from kb.tokens import revoke_token
 
 
@@ -83,7 +82,7 @@ class BaseStatus(BaseEndpoint):
     @documented("get_status", "bases", {200: Status})
     def get(self, request: Request, kb: int) -> Response:
         # In this order: once idle, the moment must include the last reading.
-        idle = is_idle(self.base) and alignment.is_idle(self.base)
+        idle = is_idle(self.base)
         return Response({"now": spell_instant(moment(self.base)), "idle": idle})
 
 

@@ -4,6 +4,7 @@ from django.views.decorators.csrf import csrf_exempt
 from drf_spectacular.views import SpectacularJSONAPIView, SpectacularSwaggerSplitView
 
 from kb.api import actions, alignment, bases, documents, exports, facts, ontology_files
+from kb.extensions import registered
 
 
 @csrf_exempt
@@ -49,6 +50,8 @@ _ROUTES = {
     "tokens": ("tokens", bases.Tokens),
     "token": ("tokens/<int:id>", bases.OneToken),
 }
+for routes in registered("routes"):
+    _ROUTES |= routes
 
 urlpatterns = [
     *(path(f"api/{route}", view.as_view(), name=f"api-{name}") for name, (route, view) in _ROUTES.items()),

@@ -94,12 +94,21 @@ def _add_version(
         send_for_reading(reading)
     else:
         store_statements(write, version, draft.statements, "statements[{}]")
+        _follow_up(write.base)
     return version
 
 
 def send_for_reading(reading: Reading) -> None:
-    # With the broker down the reading is still on record, and the sweep finds it.
-    transaction.on_commit(lambda: current_app.send_task("kb.read", args=[reading.id]), robust=True)
+    _send("kb.read", reading.id)
+
+
+def _follow_up(base: Base) -> None:
+    _send("kb.start_jobs", base.id)
+
+
+def _send(task: str, row_id: int) -> None:
+    # With the broker down the work is still on record, and the sweep finds it.
+    transaction.on_commit(lambda: current_app.send_task(task, args=[row_id]), robust=True)
 
 
 def record_reading(version: Version, statements: Sequence[ReadStatement]) -> Action:
@@ -108,6 +117,7 @@ def record_reading(version: Version, statements: Sequence[ReadStatement]) -> Act
     with writing(version.document.base, READER) as write:
         action = write.log("read_document", f"Read {count} in {version.name}", document=version.document)
         store_statements(write, version, statements, "statements[{}]")
+        _follow_up(write.base)
     return action
 
 

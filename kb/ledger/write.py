@@ -10,6 +10,7 @@ from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import Q
 
+from kb.extensions import registered
 from kb.ledger.changes import Changes
 from kb.ledger.derivation.axioms import axioms_of, properties_of
 from kb.ledger.recompute import recompute
@@ -114,4 +115,6 @@ def writing(base: Base, actor: Actor, why: str = "") -> Iterator[Write]:
         yield write
         if write.action:
             recompute(write.base, write.action.at, write.changes)
+            for listener in registered("after_write"):
+                listener(write.action)
     base.head, base.ontology_tag = write.base.head, write.base.ontology_tag

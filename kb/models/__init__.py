@@ -1,7 +1,8 @@
-from kb.models.alignment import Alignment, Inquiry, ProposedRule, SuggestionAnswer
+from kb.models.alignment import Inquiry, ProposedRule, SuggestionAnswer
 from kb.models.bases import Base, Member, Role, Token
 from kb.models.documents import Document, Version
 from kb.models.facts import Conflict, Evidence, Fact, Identity, Proof, Violation
+from kb.models.jobs import JobState
 from kb.models.log import Action, Definition
 from kb.models.reading import ChunkResult, Drop, Reading
 from kb.models.rules import Rule, Signature
@@ -11,7 +12,6 @@ from kb.models.usage import ModelCall
 __all__ = [
     "Action",
     "Alias",
-    "Alignment",
     "Base",
     "ChunkResult",
     "Conflict",
@@ -22,6 +22,7 @@ __all__ = [
     "Fact",
     "Identity",
     "Inquiry",
+    "JobState",
     "Member",
     "ModelCall",
     "OtherName",

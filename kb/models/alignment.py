@@ -2,24 +2,10 @@
 
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
-from django.db.models.functions import Now
 
 from kb.models.bases import Base
 from kb.models.log import Action
 from kb.models.rules import Signature
-
-
-class Alignment(models.Model):
-    """The state of a base's alignment job."""
-
-    base = models.OneToOneField(Base, models.CASCADE, primary_key=True, related_name="alignment")
-    # The base's head when the job last finished or gave up. Only a later write can bring work.
-    checked = models.DateTimeField(null=True)
-    due_at = models.DateTimeField(db_default=Now())
-    # How often it was started since it last got an answer.
-    attempts = models.PositiveSmallIntegerField(default=0)
-    note = models.TextField(blank=True)
-    error = models.TextField(blank=True)
 
 
 class Inquiry(models.Model):

@@ -5,15 +5,17 @@ import pytest
 from django.db import connection
 from django.db.models.functions import Now
 
-from kb.alignment import inquiries, jobs, tasks
+from kb.alignment import inquiries
+from kb.alignment.job import alignment
 from kb.alignment.rules import answer_proposal, open_proposals
 from kb.documents.intake import add_file
 from kb.errors import Changed
+from kb.jobs import tasks
 from kb.ledger.actions import act
 from kb.ledger.declarations import declare
 from kb.ledger.verify import differences
 from kb.llm import client
-from kb.models import Alignment, Base, Fact, ModelCall, Reading, Rule
+from kb.models import Base, Fact, JobState, ModelCall, Reading, Rule
 from tests.fixtures.phrases import phrased, post
 
 PAYS = phrased("Acme/organization", "pays wages to", "Ida/person")
@@ -44,14 +46,14 @@ def facts(base):
 
 
 def run_now(base):
-    Alignment.objects.filter(error="").update(due_at=Now())
-    return jobs.run(base.id)
+    JobState.objects.filter(error="").update(due_at=Now())
+    return alignment.run(base.id)
 
 
 def test_statements_with_no_phrase_bring_no_work(base, tell):
     tell(base, "note", "Ida", "Bo", "Cy")
-    assert jobs.is_idle(base)
-    assert not jobs.due().exists()
+    assert alignment.is_idle(base)
+    assert not alignment.due().exists()
 
 
 def test_signatures_are_asked_about_once_in_batches(base, endpoint, monkeypatch, api, viewer):
@@ -61,32 +63,32 @@ def test_signatures_are_asked_about_once_in_batches(base, endpoint, monkeypatch,
     assert not api(viewer).get(f"/api/kbs/{base.id}/status").json()["idle"]
 
     endpoint.default = choosing(pays=["works_for (reversed)"])
-    monkeypatch.setattr(tasks.align, "delay", tasks.align)
-    tasks.sweep_alignment()
+    monkeypatch.setattr(tasks.run_job, "apply_async", lambda arguments, expires: tasks.run_job(*arguments))
+    tasks.start_jobs()
     assert [len(items(request)) for request in endpoint.requests] == [2, 1]
     assert items(endpoint.requests[1])[0]["options"] == ["reports_to (reversed)", "reports_to"]
     assert facts(base) == [("Ida", "works_for", "Acme", False)]
     assert api(viewer).get(f"/api/kbs/{base.id}/status").json()["idle"]
-    assert not jobs.run(base.id)
+    assert not alignment.run(base.id)
 
     post(base, "three", phrased("Bo/person", "saw", "Acme/organization"))
-    assert jobs.is_idle(base)
-    jobs.run(base.id)
+    assert alignment.is_idle(base)
+    alignment.run(base.id)
     assert len(endpoint.requests) == 2
 
 
 def test_only_new_candidates_bring_another_question(base, actor, endpoint):
     post(base, "one", phrased("Ely/place", "hosted", "Deed/contract"))
-    jobs.finish(base)
+    alignment.finish(base)
     assert not endpoint.requests
 
     endpoint.default = choosing(hosted=["venue (reversed)"])
     unrelated = {"key": "likes", "domain": ["person"]}
     for declared in ({"key": "files", "domain": ["place"], "range": ["contract"]}, unrelated):
         declare(base, actor, {"properties": [declared]})
-        jobs.finish(base)
+        alignment.finish(base)
     declare(base, actor, {"properties": [{"key": "venue", "domain": ["contract"], "range": ["place"]}]})
-    jobs.finish(base)
+    alignment.finish(base)
     assert [items(request)[0]["options"] for request in endpoint.requests] == [["files"], ["venue (reversed)"]]
     assert facts(base) == [("Deed", "venue", "Ely", False)]
 
@@ -95,14 +97,14 @@ def test_only_new_candidates_bring_another_question(base, actor, endpoint):
 def test_an_answer_that_is_not_one_offered_option_binds_nothing(base, endpoint, options):
     post(base, "one", PAYS)
     endpoint.script(choosing(pays=options))
-    jobs.finish(base)
+    alignment.finish(base)
     assert not Rule.objects.exists()
 
 
 def test_an_item_left_out_is_asked_again(base, endpoint):
     post(base, "one", PAYS, SAW)
     endpoint.script({"answers": [{"item": 2, "options": []}, {"item": 9, "options": []}, "x"]}, choosing())
-    jobs.finish(base)
+    alignment.finish(base)
     assert [item["phrase"] for item in items(endpoint.requests[1])] == ["pays wages to"]
 
 
@@ -110,10 +112,10 @@ def test_what_a_person_decided_or_reverted_stays_so(base, actor, endpoint):
     post(base, "one", PAYS, SAW)
     act(base, actor, {"kind": "bind", "signature": base.signatures.get(phrase="saw").id, "property": None})
     endpoint.default = choosing(pays=["works_for (reversed)"])
-    jobs.finish(base)
+    alignment.finish(base)
     act(base, actor, {"kind": "revert", "action": base.actions.get(agent="aligner").id})
     declare(base, actor, {"properties": [{"key": "knows"}]})
-    jobs.finish(base)
+    alignment.finish(base)
     assert facts(base) == []
     assert {item["phrase"] for request in endpoint.requests for item in items(request)} == {"pays wages to"}
 
@@ -121,12 +123,12 @@ def test_what_a_person_decided_or_reverted_stays_so(base, actor, endpoint):
 def test_it_waits_for_documents_being_read_and_for_another_worker(base, actor):
     post(base, "one", PAYS)
     add_file(base, actor, "note.txt", b"Some words.")
-    assert not jobs.run(base.id)
+    assert not alignment.run(base.id)
     Reading.objects.update(state="failed")
-    assert jobs.due().exists()
+    assert alignment.due().exists()
     with psycopg.connect(**connection.get_connection_params()) as other:
         other.execute("SELECT pg_advisory_lock(hashtext('alignment'), %s::int)", [base.id])
-        assert not jobs.run(base.id)
+        assert not alignment.run(base.id)
 
 
 @pytest.mark.parametrize("is_down", [True, False])
@@ -134,28 +136,28 @@ def test_failures_are_retried_a_few_times_and_then_shown(base, endpoint, api, ed
     monkeypatch.setattr(client, "PAUSES", [])
     post(base, "one", PAYS)
     endpoint.default = endpoint.error(503) if is_down else {"answers": []}
-    assert jobs.run(base.id)
-    assert not jobs.run(base.id)
-    assert "try again" in jobs.describe_job(base)["note"]
+    assert alignment.run(base.id)
+    assert not alignment.run(base.id)
+    assert "try again" in alignment.describe(base)["note"]
     assert [run_now(base) for _ in range(4)] == [True, True, True, False]
     assert len(endpoint.requests) == 4
 
     post(base, "two", SAW)
-    assert jobs.is_idle(base)
+    assert alignment.is_idle(base)
     url = f"/api/kbs/{base.id}/alignment"
     shown = api(editor).get(url).json()
     assert shown["status"] == "failed" and shown["error"]
     assert api(editor).post(f"{url}/retry").json()["status"] == "working"
     endpoint.default = choosing(pays=["works_for (reversed)"])
-    jobs.finish(base)
-    assert (jobs.describe_job(base)["status"], len(facts(base))) == ("idle", 1)
+    alignment.finish(base)
+    assert (alignment.describe(base)["status"], len(facts(base))) == ("idle", 1)
 
 
 def test_a_job_that_keeps_killing_its_worker_is_given_up(base):
     post(base, "one", PAYS)
-    Alignment.objects.create(base=base, attempts=6)
-    jobs.run(base.id)
-    assert "stopped 6 times" in jobs.describe_job(base)["error"]
+    JobState.objects.create(base=base, kind="alignment", attempts=6)
+    alignment.run(base.id)
+    assert "stopped 6 times" in alignment.describe(base)["error"]
 
 
 def test_it_stops_at_the_daily_budget(base, endpoint, monkeypatch):
@@ -163,19 +165,19 @@ def test_it_stops_at_the_daily_budget(base, endpoint, monkeypatch):
     Base.objects.update(daily_token_budget=50)
     post(base, "one", PAYS, SAW)
     endpoint.default = choosing()
-    jobs.finish(base)
+    alignment.finish(base)
     assert len(endpoint.requests) == 1
-    assert "budget" in jobs.describe_job(base)["note"]
+    assert "budget" in alignment.describe(base)["note"]
     ModelCall.objects.all().delete()
     run_now(base)
-    assert (len(endpoint.requests), jobs.is_idle(base)) == (2, True)
+    assert (len(endpoint.requests), alignment.is_idle(base)) == (2, True)
 
 
 def test_a_proposed_rule_waits_for_a_person(base, actor, endpoint):
     runs = [phrased(f"{name}/person", "runs", f"{name} Ltd/organization") for name in ("Ida", "Bo", "Cy")]
     post(base, "one", *(each | {"property": "chief_executive_of"} for each in runs))
     endpoint.script(choosing(runs=["works_for", "advises", "chief_executive_of"]))
-    jobs.finish(base)
+    alignment.finish(base)
     proposals = {proposal.property: proposal.id for proposal in open_proposals(base)}
     assert (sorted(proposals), len(facts(base))) == (["advises", "works_for"], 3)
 
@@ -185,7 +187,7 @@ def test_a_proposed_rule_waits_for_a_person(base, actor, endpoint):
         answer_proposal(base, actor, proposals["advises"], approve=True)
     assert ("Bo", "works_for", "Bo Ltd", True) in facts(base)
     declare(base, actor, {"properties": [{"key": "knows"}]})
-    jobs.finish(base)
+    alignment.finish(base)
     assert (len(facts(base)), open_proposals(base).count()) == (6, 0)
 
 
@@ -206,18 +208,18 @@ def test_each_wording_is_read_once(base, actor, endpoint):
         return {"answers": [{"item": item, "target": target} for item, target in targets.items()]}
 
     endpoint.default = reply
-    jobs.finish(base)
+    alignment.finish(base)
     assert len(items(endpoint.requests[0])) == 2
     post(base, "two", phrased("Firm 9/organization", "is", "a Bergen yard"))
     assert facts(base) == [(f"Firm {n}", "headquarters", "Bergen", True) for n in (0, 1, 9)]
     act(base, actor, {"kind": "revert", "action": Rule.objects.get(words="a bergen yard").action_id})
-    assert (facts(base), jobs.is_idle(base)) == ([], True)
+    assert (facts(base), alignment.is_idle(base)) == ([], True)
 
 
 def test_a_target_that_the_checks_refuse_is_recorded_as_none(base, actor, endpoint):
     reading_rule(base, actor, "founded", "an old yard")
     endpoint.script({"answers": [{"item": 1, "target": "long ago"}]})
-    jobs.finish(base)
+    alignment.finish(base)
     assert facts(base) == []
     assert "refused" in base.actions.get(kind="gloss").why
 
@@ -238,7 +240,7 @@ def local(endpoint, monkeypatch):
 
         endpoint.default = reply
 
-    monkeypatch.setattr(jobs, "Model", Local)
+    monkeypatch.setattr("kb.jobs.job.Model", Local)
     return believe
 
 
@@ -253,7 +255,7 @@ def local(endpoint, monkeypatch):
 def test_the_local_model_binds_only_when_sure_of_one_meaning(base, local, odds, bound):
     post(base, "one", PAYS)
     local(odds)
-    jobs.finish(base)
+    alignment.finish(base)
     assert [fact[1] for fact in facts(base)] == bound
 
 
@@ -262,5 +264,5 @@ def test_the_local_models_gloss_is_checked_by_a_closed_question(base, actor, loc
     reading_rule(base, actor, "headquarters", "a Bergen yard")
     endpoint.script({"answers": [{"item": 1, "target": "Bergen"}]})
     local({"Firm 0 has its head office in Bergen.": odds})
-    jobs.finish(base)
+    alignment.finish(base)
     assert len(facts(base)) == made

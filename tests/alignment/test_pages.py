@@ -1,7 +1,7 @@
 import pytest
 from django.urls import reverse
 
-from kb.models import Alignment, Fact, ProposedRule
+from kb.models import Fact, JobState, ProposedRule
 from tests.fixtures.phrases import phrased, post, things_to_align
 
 HOSTILE = "<img src=x onerror=alert(1)>"
@@ -61,7 +61,7 @@ def test_documents_words_stay_text(open_page, base):
     signature = base.signatures.get(phrase=HOSTILE)
     ProposedRule.objects.create(signature=signature, property="job_title")
     open_page("gloss", rule.id, words=HOSTILE, target=HOSTILE)
-    Alignment.objects.update(error=HOSTILE)
+    JobState.objects.update(error=HOSTILE)
     routes = [["signatures"], ["rules"], ["suggestions"], ["glosses", rule.id]]
     for route in [*routes, ["bind", signature.id], ["imply", signature.id]]:
         text = open_page(*route).text
