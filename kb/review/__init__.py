@@ -1,0 +1,1 @@
+"""What waits for a person. Every queue gives the same cards, so one page and one API serve them all."""

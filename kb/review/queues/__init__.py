@@ -1,0 +1,1 @@
+"""The queues that need no agent."""

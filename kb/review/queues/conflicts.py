@@ -1,0 +1,81 @@
+"""Two facts that cannot both hold, where the dates do not say which gives way."""
+
+from collections.abc import Sequence
+
+from django.db.models import QuerySet
+from django.utils.translation import gettext_lazy as _
+
+from kb.ledger.describe import ConflictView, describe_conflicts
+from kb.models import Base, Conflict
+from kb.ontology.schema import Ontology
+from kb.ontology.store import ontology_of
+from kb.review.cards import Card, Choice, Exhibit, Field
+from kb.review.queue import Queue
+from kb.review.weights import days_held
+
+REASONS = {
+    "simultaneous": _("Neither clearly comes after the other, so neither replaces the other."),
+    "undated": _("One of them has no date at all, so there is no telling which came first."),
+    "overlap": _("Their stated dates overlap: the earlier one has not ended when the later one holds."),
+    "low_confidence": _("The later one would replace the earlier one, but its evidence is too weak to do so unasked."),
+    "backdated": _(
+        "The earlier one comes from a newer document, which dates it back to before the later one. "
+        "It may be meant to replace the later one."
+    ),
+}
+
+
+class Conflicts(Queue[Conflict]):
+    name = tab = "conflicts"
+    title = _("Conflicts")
+    purpose = _("When two facts cannot both be true and the dates do not say which replaces which, they wait here.")
+    searched = tuple(f"{side}__{end}" for side in ("old", "new") for end in ("subject__name", "object__name", "value"))
+    property_field = "old__property"
+    kind_field = "reason"
+    kinds = {
+        "simultaneous": _("Same start"),
+        "undated": _("No date"),
+        "overlap": _("Overlapping dates"),
+        "low_confidence": _("Weak evidence"),
+        "backdated": _("Dated back"),
+    }
+
+    def waiting(self, base: Base) -> QuerySet[Conflict]:
+        return Conflict.objects.current().filter(base=base).select_related("old", "new")
+
+    def ranked(self, rows: QuerySet[Conflict]) -> QuerySet[Conflict]:
+        return rows.order_by(days_held("old__", "new__").desc(), "id")
+
+    def cards(self, base: Base, rows: Sequence[Conflict]) -> list[Card]:
+        return [conflict_card(view, ontology_of(base)) for view in describe_conflicts(rows, base.head)]
+
+
+def conflict_card(conflict: ConflictView, ontology: Ontology) -> Card:
+    old, new = conflict["old"], conflict["new"]
+    declared = ontology.properties[old["property"]]
+
+    def settling(kind: str) -> dict[str, object]:
+        return {"kind": kind, "conflict": conflict["id"]}
+
+    choices = []
+    if declared.temporal != "timeless":
+        # Ending it where the other starts needs no date, unless that leaves it no day.
+        follows = bool(new["opening"] and (new["holds_from"] or "") > (old["holds_from"] or ""))
+        end = Field("valid_to", _("A ended"), initial=(new["opening"] or "") if follows else "", required=not follows)
+        start = Field("valid_from", _("B started"))
+        choices += [
+            Choice("close_old", _("A ended"), "e", _("Both were true, A and then B."), settling("close_old"), [end]),
+            Choice("retime_new", _("B started on another date"), "d", "", settling("retime_new"), [start]),
+        ]
+    choices += [
+        Choice("keep_both", _("Keep both"), "k", _("Both are true at the same time."), settling("keep_both")),
+        Choice("reject_old", _("A is wrong"), "1", _("It was never true."), {"kind": "reject", "fact": old["id"]}),
+        Choice("reject_new", _("B is wrong"), "2", _("It was never true."), settling("reject_new")),
+    ]
+    return Card(
+        str(conflict["id"]),
+        _("“%(property)s” allows only one of these at a time. What happened?") % {"property": declared.title},
+        [Exhibit(old, _("A, the earlier one")), Exhibit(new, _("B, the later one"))],
+        choices,
+        REASONS[conflict["reason"]],
+    )
