@@ -9,4 +9,5 @@ class KbConfig(AppConfig):
     default_auto_field = "django.db.models.BigAutoField"
 
     def ready(self) -> None:
+        register("after_write", "kb.switches.watch_reverts")
         register("jobs", "kb.alignment.job.alignment")

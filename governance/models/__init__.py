@@ -1,0 +1,3 @@
+from governance.models.decisions import Decision, Seen, Topic
+
+__all__ = ["Decision", "Seen", "Topic"]

@@ -13,7 +13,8 @@ from kb.inputs import MAX_ID, Input, Name, parse
 from kb.jobs import is_idle
 from kb.ledger.bases import NewBase, create_base
 from kb.ledger.queries import moment, spell_instant
-from kb.models import Base, Role
+from kb.models import Base, Role, Scope
+from kb.switches import save_settings
 from kb.tokens import revoke_token
 
 
@@ -43,6 +44,7 @@ class TokenView(BaseModel):
     id: int
     name: str
     hint: str
+    scope: Literal["read", "agent", "full"]
     created_at: str
 
 
@@ -74,8 +76,8 @@ class OneBase(BaseEndpoint):
         saved = {field: getattr(self.base, field) for field in BaseSettings.model_fields}
         sent: Any = request.data
         changed = parse(BaseSettings, saved | sent if isinstance(sent, dict) else sent).model_dump(include=set(sent))
-        Base.objects.filter(id=kb).update(**changed)
-        return Response(_describe(self.base) | changed)
+        save_settings(self.base, **changed)
+        return Response(_describe(self.base))
 
 
 class BaseStatus(BaseEndpoint):
@@ -109,7 +111,9 @@ class Tokens(Endpoint):
     def get(self, request: Request) -> Response:
         """The caller's tokens that still work. A token cannot make another."""
         return self.page(
-            self.query(Paged), self.user.tokens.filter(revoked_at=None).values(*TokenView.model_fields), list
+            self.query(Paged),
+            self.user.tokens.filter(revoked_at=None).values(*TokenView.model_fields),
+            lambda tokens: [token | {"scope": Scope(token["scope"]).name.lower()} for token in tokens],
         )
 
 

@@ -31,6 +31,8 @@ class Action(models.Model):
         indexes = [
             models.Index(fields=["base", "id"], name="action_log"),
             models.Index(fields=["base"], condition=models.Q(kind="split"), name="action_splits"),
+            # For precedents, and for the fuse.
+            models.Index(fields=["base", "kind", "at"], condition=models.Q(agent=""), name="action_by_people"),
             *(
                 GinIndex(
                     fields=[named],
