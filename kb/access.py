@@ -5,7 +5,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from kb.errors import Forbidden, Invalid, NotFound
-from kb.models import Base, Member, Role
+from kb.models import Base, Member, Role, Scope
 
 Caller = User | AnonymousUser
 
@@ -32,6 +32,11 @@ def require_role(user: Caller, base: Base, needed: Role) -> None:
         raise _no_such_base(base.id)
     if role < needed:
         raise Forbidden(f"That needs the {needed.name.lower()} role in this base; you have {role.name.lower()}.")
+
+
+def require_scope(scope: Scope, needed: Scope) -> None:
+    if scope < needed:
+        raise Forbidden(f"That needs a token with the {needed.name.lower()} scope; this one has {scope.name.lower()}.")
 
 
 def base_for(user: Caller, base_id: int, role: Role) -> Base:

@@ -7,7 +7,7 @@ from django.contrib.auth.models import User
 from django.db.models.functions import Coalesce, Now
 
 from kb.errors import NotFound
-from kb.models import Token
+from kb.models import Scope, Token
 
 _PREFIX = "fl_"
 
@@ -17,10 +17,10 @@ def _digest(secret: str) -> str:
     return sha256(secret.encode()).hexdigest()
 
 
-def issue_token(user: User, name: str = "") -> tuple[Token, str]:
+def issue_token(user: User, name: str = "", scope: Scope = Scope.FULL) -> tuple[Token, str]:
     """The secret is returned this once."""
     secret = _PREFIX + secrets.token_urlsafe(32)
-    return Token.objects.create(user=user, name=name, digest=_digest(secret), hint=secret[:8]), secret
+    return Token.objects.create(user=user, name=name, scope=scope, digest=_digest(secret), hint=secret[:8]), secret
 
 
 def revoke_token(user: User, token_id: int) -> None:
@@ -28,5 +28,9 @@ def revoke_token(user: User, token_id: int) -> None:
         raise NotFound(f"You have no token {token_id}.")
 
 
-def user_with_token(secret: str) -> User | None:
-    return User.objects.filter(tokens__digest=_digest(secret), tokens__revoked_at=None, is_active=True).first()
+def working_token(secret: str) -> Token | None:
+    return (
+        Token.objects.filter(digest=_digest(secret), revoked_at=None, user__is_active=True)
+        .select_related("user")
+        .first()
+    )

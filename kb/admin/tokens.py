@@ -10,12 +10,20 @@ from kb.admin.forms import PageForm
 from kb.admin.paging import paged
 from kb.admin.visits import FORM, WRITE, Visit, page
 from kb.inputs import MAX_NAME
-from kb.models import Token
+from kb.models import Scope, Token
 from kb.tokens import issue_token, revoke_token
+
+
+_SCOPES = {
+    Scope.READ: _("Read: it can search and ask, and changes nothing"),
+    Scope.AGENT: _("Agent: it can also add text, and propose facts for a person to approve"),
+    Scope.FULL: _("Full: it can do whatever you can"),
+}
 
 
 class TokenForm(PageForm):
     name = forms.CharField(label=_("What is it for?"), max_length=MAX_NAME)
+    scope = forms.TypedChoiceField(label=_("What may it do?"), choices=_SCOPES, coerce=int, initial=Scope.READ)
 
 
 @page(FORM)
@@ -24,7 +32,7 @@ def tokens(visit: Visit) -> HttpResponse:
     if form.is_valid():
         with form.showing_refusals():
             # No redirect: the secret would have to wait in a cookie or in the session.
-            secret = issue_token(visit.user, form.cleaned_data["name"])[1]
+            secret = issue_token(visit.user, **form.cleaned_data)[1]
             form = TokenForm()
     own = paged(visit.request, Token.objects.filter(user=visit.user).order_by("-id"))
     return visit.render("tokens", _("API tokens"), form=form, secret=secret, page=own)

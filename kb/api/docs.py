@@ -22,7 +22,7 @@ class Refusal(BaseModel):
 _REFUSALS = {
     400: "Bad input. Nothing is stored.",
     401: "No token, or one that is unknown or revoked.",
-    403: "The caller's role is too low.",
+    403: "The caller's role, or the token's scope, is too low.",
     404: "It does not exist, belongs to another base, or the caller may not see it.",
     409: "The target has changed since it was read.",
 }

@@ -23,7 +23,7 @@ from kb.inputs import DateText, Input, Name, parse
 from kb.ledger.actions import act
 from kb.ledger.drafts import DocumentDraft
 from kb.llm.usage import spend
-from kb.models import Document, Drop, ModelCall, Role
+from kb.models import Document, Drop, ModelCall, Role, Scope
 from kb.reading.jobs import retry
 
 _STATEMENT_COLUMNS = (
@@ -129,6 +129,7 @@ class DocumentEndpoint(BaseEndpoint):
 
 class Documents(DocumentEndpoint):
     roles = {"GET": Role.VIEWER, "POST": Role.EDITOR}
+    scopes = {"POST": Scope.AGENT}
     parser_classes = [JsonParser, MultiPartParser]
 
     @documented("list_documents", "documents", {200: page_of(DocumentView)}, query=Paged)

@@ -9,17 +9,18 @@ from django.db.models import QuerySet
 from drf_spectacular.authentication import TokenScheme
 from pydantic import BaseModel, Field
 from rest_framework.exceptions import MethodNotAllowed
+from rest_framework.permissions import SAFE_METHODS
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from kb.access import base_for
+from kb.access import base_for, require_scope
 from kb.documents.limits import MAX_FILE_BYTES
 from kb.errors import Invalid
 from kb.inputs import Id, Input, Prose, parse
 from kb.ledger.queries import moment, spell_instant
 from kb.ledger.write import Actor
-from kb.models import Base, Role
+from kb.models import Base, Role, Scope, Token
 
 # Room for the largest file and its form around it.
 MAX_BODY_BYTES = MAX_FILE_BYTES + 2**20
@@ -58,13 +59,25 @@ class Page(BaseModel, Generic[Item]):
 
 
 class Endpoint(APIView):
+    # A method that is not named here needs a full token, unless it only reads.
+    scopes: ClassVar[dict[str, Scope]] = {}
+
     @property
     def user(self) -> User:
         assert isinstance(self.request.user, User)
         return self.request.user
 
+    @property
+    def scope(self) -> Scope:
+        assert isinstance(self.request.auth, Token)
+        return Scope(self.request.auth.scope)
+
+    def admit(self, method: str) -> None:
+        require_scope(self.scope, self.scopes.get(method, Scope.READ if method in SAFE_METHODS else Scope.FULL))
+
     def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
         super().initial(request, *args, **kwargs)
+        self.admit(request.method or "")
         if int(request.META.get("CONTENT_LENGTH") or 0) > MAX_BODY_BYTES:
             raise Invalid(f"The request is larger than the limit of {MAX_FILE_BYTES >> 20} MB.")
 
@@ -95,13 +108,16 @@ class Endpoint(APIView):
         if len(found) > query.limit:
             found.pop()
             last = found[-1]
-            parameters = self.request.query_params.copy()
-            for name, value in (
-                pinned | {"after": str(last[column] if isinstance(last, dict) else getattr(last, column))}
-            ).items():
-                parameters[name] = value
-            following = self.request.build_absolute_uri(f"{self.request.path}?{parameters.urlencode()}")
+            after = last[column] if isinstance(last, dict) else getattr(last, column)
+            following = self.link_with(**pinned, after=str(after))
         return Response({"results": describe(found), "next": following})
+
+    def link_with(self, **changed: str) -> str:
+        """This request's address, with some parameters changed."""
+        parameters = self.request.query_params.copy()
+        for name, value in changed.items():
+            parameters[name] = value
+        return self.request.build_absolute_uri(f"{self.request.path}?{parameters.urlencode()}")
 
 
 class BaseEndpoint(Endpoint):
@@ -110,17 +126,18 @@ class BaseEndpoint(Endpoint):
     roles: ClassVar[dict[str, Role]] = {"GET": Role.VIEWER}
     base: Base
 
-    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
-        super().initial(request, *args, **kwargs)
-        method = request.method or ""
+    def admit(self, method: str) -> None:
         role = self.roles.get("GET" if method == "HEAD" else method)
-        self.base = base_for(self.user, kwargs["kb"], role or Role.VIEWER)
+        self.base = base_for(self.user, self.kwargs["kb"], role or Role.VIEWER)
         if role is None:
             raise MethodNotAllowed(method)
+        # What a viewer may post, such as a question, only reads.
+        if role > Role.VIEWER:
+            super().admit(method)
 
     @property
     def actor(self) -> Actor:
-        return Actor(self.user)
+        return Actor(self.user, scope=self.scope)
 
     def page_as_of(
         self,

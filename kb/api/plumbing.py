@@ -13,18 +13,19 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from kb.errors import Invalid, Refused
-from kb.tokens import user_with_token
+from kb.models import Token
+from kb.tokens import working_token
 
 
 class BearerToken(BaseAuthentication):
-    def authenticate(self, request: Request) -> tuple[User, None] | None:
+    def authenticate(self, request: Request) -> tuple[User, Token] | None:
         scheme, _, secret = request.META.get("HTTP_AUTHORIZATION", "").partition(" ")
         if scheme.lower() != "bearer":
             return None
-        user = user_with_token(secret.strip())
-        if user is None:
+        token = working_token(secret.strip())
+        if token is None:
             raise AuthenticationFailed("That token is unknown or revoked.")
-        return user, None
+        return token.user, token
 
     def authenticate_header(self, request: Request) -> str:
         return "Bearer"

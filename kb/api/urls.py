@@ -3,7 +3,7 @@ from django.urls import path, re_path
 from django.views.decorators.csrf import csrf_exempt
 from drf_spectacular.views import SpectacularJSONAPIView, SpectacularSwaggerSplitView
 
-from kb.api import actions, alignment, bases, documents, exports, facts, ontology_files
+from kb.api import actions, alignment, bases, changes, documents, exports, facts, ontology_files, pending
 from kb.extensions import registered
 
 
@@ -36,6 +36,8 @@ _ROUTES = {
     "flagged": ("kbs/<int:kb>/violations/flagged", facts.Flagged),
     "export": ("kbs/<int:kb>/export", exports.Export),
     "feed": ("kbs/<int:kb>/feed", exports.Feed),
+    "changes": ("kbs/<int:kb>/changes", changes.Changes),
+    "coming-up": ("kbs/<int:kb>/coming-up", changes.ComingUp),
     "conflicts": ("kbs/<int:kb>/conflicts", facts.Conflicts),
     "signatures": ("kbs/<int:kb>/signatures", alignment.Signatures),
     "alignment": ("kbs/<int:kb>/alignment", alignment.Job),
@@ -47,6 +49,8 @@ _ROUTES = {
     "suggestions": ("kbs/<int:kb>/suggestions", alignment.Suggestions),
     "actions": ("kbs/<int:kb>/actions", actions.Actions),
     "revert": ("kbs/<int:kb>/actions/<int:id>/revert", actions.Revert),
+    "pending": ("kbs/<int:kb>/review/pending", pending.PendingFacts),
+    "one-pending": ("kbs/<int:kb>/review/pending/<int:id>", pending.OnePending),
     "tokens": ("tokens", bases.Tokens),
     "token": ("tokens/<int:id>", bases.OneToken),
 }

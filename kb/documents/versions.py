@@ -7,12 +7,12 @@ from celery import current_app
 from django.core.files import File
 from django.db import transaction
 
-from kb.errors import Invalid
+from kb.errors import Forbidden, Invalid
 from kb.ledger.actions.on_documents import append_redating
 from kb.ledger.drafts import DocumentDraft, ReadStatement, StatementDraft
 from kb.ledger.statements import check_statement, store_statements
 from kb.ledger.write import Actor, Write, writing
-from kb.models import Action, Base, Document, Reading, Version
+from kb.models import Action, Base, Document, Reading, Scope, Version
 from kb.names import fold
 
 READER = Actor(agent="reader")
@@ -30,15 +30,22 @@ class Posted(NamedTuple):
 def post_document(base: Base, actor: Actor, draft: DocumentDraft, original: "File[Any] | None" = None) -> Posted:
     if not draft.text.strip():
         raise Invalid("the document has no text", "text")
+    if draft.statements is not None and actor.scope < Scope.FULL:
+        raise Forbidden("Ready statements would become facts with nobody's nod, so they need a full token.")
     with writing(base, actor) as write:
         for index, statement in enumerate(draft.statements or ()):
             check_statement(statement, write.ontology, f"statements[{index}]")
         key = draft.key or draft.name
         document = Document.objects.filter(base=base, key=key).select_related("current").first()
         previous = document.version if document and document.version.counts else None
-        if document and previous and previous.text == draft.text and not _says_more(previous, draft.statements or ()):
-            if not draft.date or draft.date in (previous.date, previous.posted_date):
-                return Posted(document, previous, None)
+        is_same = previous and previous.text == draft.text and not _says_more(previous, draft.statements or ())
+        if document and previous and is_same and (draft.date or "") in ("", previous.date, previous.posted_date):
+            return Posted(document, previous, None)
+        if document and actor.scope < Scope.FULL:
+            raise Forbidden(
+                f"This base has a document called {key!r}. Only a full token replaces it: use another name."
+            )
+        if document and previous and is_same and draft.date:
             append_redating(write, document, draft.date)
             previous.date = draft.date
             assert write.action

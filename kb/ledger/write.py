@@ -17,7 +17,7 @@ from kb.ledger.recompute import recompute
 from kb.ledger.rules import refresh_rules
 from kb.ledger.sql import rows
 from kb.ledger.standing import DOCUMENT_KINDS, refresh_document
-from kb.models import Action, Alias, Base, Statement
+from kb.models import Action, Alias, Base, Scope, Statement
 from kb.ontology.checks import refuse_contradictions
 from kb.ontology.schema import Ontology
 from kb.ontology.store import ontology_of
@@ -36,6 +36,8 @@ class Actor:
 
     user: User | None = None
     agent: str = ""
+    # That of the token that the person came with.
+    scope: Scope = Scope.FULL
 
 
 class Write:

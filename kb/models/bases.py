@@ -3,12 +3,13 @@ import uuid
 from django.conf import settings
 from django.db import models
 from django.db.models.functions import Now
+from django.utils.translation import gettext_lazy as _
 
 
 class Base(models.Model):
     class DateOrder(models.TextChoices):
-        DAY_FIRST = "dmy", "Day first: 03/04/2024 is 3 April"
-        MONTH_FIRST = "mdy", "Month first: 03/04/2024 is 4 March"
+        DAY_FIRST = "dmy", _("Day first: 03/04/2024 is 3 April")
+        MONTH_FIRST = "mdy", _("Month first: 03/04/2024 is 4 March")
 
     name = models.CharField(max_length=300)
     governor = models.BooleanField(default=True)
@@ -24,9 +25,9 @@ class Base(models.Model):
 
 
 class Role(models.IntegerChoices):
-    VIEWER = 1
-    EDITOR = 2
-    ADMIN = 3
+    VIEWER = 1, _("Viewer")
+    EDITOR = 2, _("Editor")
+    ADMIN = 3, _("Admin")
 
 
 class Member(models.Model):
@@ -38,10 +39,19 @@ class Member(models.Model):
         constraints = [models.UniqueConstraint(fields=["base", "user"], name="one_role_per_base")]
 
 
+class Scope(models.IntegerChoices):
+    """How much of its user's role a token carries. An agent also adds text, and proposes facts for a nod."""
+
+    READ = 1
+    AGENT = 2
+    FULL = 3
+
+
 class Token(models.Model):
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="tokens")
     name = models.CharField(max_length=300, blank=True)
     digest = models.CharField(max_length=64, unique=True)
     hint = models.CharField(max_length=12)
+    scope = models.PositiveSmallIntegerField(choices=Scope, default=Scope.FULL)
     created_at = models.DateTimeField(auto_now_add=True)
     revoked_at = models.DateTimeField(null=True)

@@ -8,7 +8,7 @@ from django.urls import reverse
 
 from kb.access import role_of
 from kb.models import Base, Role
-from kb.tokens import user_with_token
+from kb.tokens import working_token
 
 
 def test_a_user_who_is_not_staff_signs_in_from_the_root(client, db):
@@ -53,13 +53,13 @@ def test_members_are_added_and_removed_but_the_last_admin_stays(pages, base, adm
 
 def test_a_token_is_shown_once_and_can_be_revoked(signed_in, outsider):
     client, url = signed_in(outsider), reverse("admin:tokens")
-    created = client.post(url, {"name": "script"})
+    created = client.post(url, {"name": "script", "scope": 2})
     secret = re.search(r'class="secret">(.+?)<', created.text)[1]
     assert "no-store" in created["Cache-Control"]
-    assert user_with_token(secret) == outsider
+    assert (working_token(secret).user, working_token(secret).scope) == (outsider, 2)
     assert secret not in client.get(url).text
     client.post(reverse("admin:revoke_token", args=[outsider.tokens.get().id]))
-    assert user_with_token(secret) is None
+    assert working_token(secret) is None
 
 
 def test_a_superuser_adds_users_cannot_lock_themselves_out_and_leaves_no_admin_log(signed_in):
