@@ -39,15 +39,20 @@ def confirm(write: Write, request: requests.Confirm) -> None:
 
 
 def reject(write: Write, request: requests.Reject) -> None:
-    fact = open_fact(write, request.fact)
-    summary, evidence = f"Rejected {_sentence(write, fact)}", evidence_of(fact)
-    if request.document:
-        document = live_document(write, request.document)
-        summary, evidence = f"{summary} in {document.version.name}", evidence.filter(version__document=document)
-    claims = list(evidence.values_list("claim", flat=True))
+    sentence, claims = _to_retract(write, request.fact, request.document, "document")
+    write.log("reject", f"Rejected {sentence}", claims=claims)
+
+
+def _to_retract(write: Write, fact_id: int, document_id: int | None, where: str) -> tuple[str, list[int]]:
+    """The fact in words, and its claims: all of them, or one document's."""
+    fact = open_fact(write, fact_id)
+    if not document_id:
+        return _sentence(write, fact), claims_of(fact)
+    document = live_document(write, document_id)
+    claims = list(evidence_of(fact).filter(version__document=document).values_list("claim", flat=True))
     if not claims:
-        raise Invalid("it is not evidence of that fact", "document")
-    write.log("reject", summary, claims=claims)
+        raise Invalid("it is not evidence of that fact", where)
+    return f"{_sentence(write, fact)} in {document.version.name}", claims
 
 
 def correct(write: Write, request: requests.Correct) -> None:
@@ -91,12 +96,13 @@ def reject_new(write: Write, request: requests.RejectNew) -> None:
 
 def assert_claim(write: Write, request: requests.Assert) -> None:
     draft = request.statement
-    replaced = open_fact(write, request.replaces) if request.replaces else None
     document = live_document(write, request.document) if request.document else None
     check_statement(draft, write.ontology, "statement")
     relation = write.ontology.properties[draft.property].title if draft.property else draft.phrase
     summary = f"Asserted {draft.subject.name} · {relation} · {draft.object.name if draft.object else draft.value}"
-    if replaced:
-        summary += f" in place of {_sentence(write, replaced)}"
-    write.log("assert", summary, document=document, claims=replaced and claims_of(replaced))
+    claims = None
+    if request.replaces:
+        replaced, claims = _to_retract(write, request.replaces, request.replaces_in, "replaces_in")
+        summary += f" in place of {replaced}"
+    write.log("assert", summary, document=document, claims=claims)
     store_statements(write, document.version if document else None, [draft], "statement")

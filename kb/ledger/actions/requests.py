@@ -46,6 +46,13 @@ class Assert(Request):
     statement: StatementDraft
     document: Id | None = Field(None, description="The document whose current version has the quote.")
     replaces: Id | None = Field(None, description="A fact to reject in the same action.")
+    replaces_in: Id | None = Field(None, description="Retract only this document's claims of that fact.")
+
+    @model_validator(mode="after")
+    def _replaces_something(self) -> Self:
+        if self.replaces_in and not self.replaces:
+            raise ValueError("give replaces with replaces_in")
+        return self
 
 
 class CloseOld(Request):
