@@ -102,12 +102,17 @@ def _known_names(base: Base, text: str) -> Sequence[MentionDraft]:
     return [MentionDraft.model_validate({"name": name, "class": key}) for name, key in rows if name in text]
 
 
-def _sentence(draft: StatementDraft, ontology: Ontology) -> str:
-    assert draft.property
+def wording(draft: StatementDraft, ontology: Ontology) -> tuple[str, str]:
+    """Its verb and its other end. Its property may have been withdrawn since."""
+    declared = ontology.properties.get(draft.property or "")
     target = draft.object.name if draft.object else f"{draft.value} {draft.unit or ''}".strip()
+    return declared.title if declared else draft.property or "", target
+
+
+def _sentence(draft: StatementDraft, ontology: Ontology) -> str:
     start = draft.valid_from and f"from {draft.valid_from}"
     end = "ended" if draft.valid_to == UNKNOWN else draft.valid_to and f"until {draft.valid_to}"
-    claim = f"{draft.subject.name} · {ontology.properties[draft.property].title} · {target}"
+    claim = " · ".join((draft.subject.name, *wording(draft, ontology)))
     return ", ".join(filter(None, (claim, start, end)))
 
 
@@ -122,11 +127,6 @@ def nod(base: Base, actor: Actor, pending_id: int, why: str = "") -> Action:
 @transaction.atomic
 def decline(base: Base, actor: Actor, pending_id: int, why: str = "") -> None:
     base.pending.filter(id=_to_answer(base, actor, pending_id).id).update(declined_by=actor.user, why=why)
-
-
-def undo_decline(base: Base, pending_id: int) -> None:
-    if not base.pending.filter(id=pending_id).exclude(declined_by=None).update(declined_by=None, why=""):
-        raise NotFound(f"This base has no declined fact {pending_id}.")
 
 
 def _to_answer(base: Base, actor: Actor, pending_id: int) -> Pending:

@@ -3,7 +3,7 @@ from django.urls import path, re_path
 from django.views.decorators.csrf import csrf_exempt
 from drf_spectacular.views import SpectacularJSONAPIView, SpectacularSwaggerSplitView
 
-from kb.api import actions, alignment, bases, changes, documents, exports, facts, ontology_files, pending
+from kb.api import actions, alignment, bases, changes, documents, exports, facts, mcp, ontology_files, pending
 from kb.extensions import registered
 
 
@@ -51,6 +51,7 @@ _ROUTES = {
     "revert": ("kbs/<int:kb>/actions/<int:id>/revert", actions.Revert),
     "pending": ("kbs/<int:kb>/review/pending", pending.PendingFacts),
     "one-pending": ("kbs/<int:kb>/review/pending/<int:id>", pending.OnePending),
+    "mcp": ("kbs/<int:kb>/mcp", mcp.Mcp),
     "tokens": ("tokens", bases.Tokens),
     "token": ("tokens/<int:id>", bases.OneToken),
 }
