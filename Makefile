@@ -4,7 +4,7 @@ PORT ?= 8000
 FETCHED_UV := $(if $(shell command -v uv),,.uv/bin/uv)
 UV := $(or $(FETCHED_UV),uv)
 
-.PHONY: help demo serve test lint wheel install install-dev
+.PHONY: help demo serve test lint messages wheel install install-dev
 
 help:
 	@echo "make demo        run Factledger with a sample base (PORT=$(PORT))"
@@ -12,6 +12,7 @@ help:
 	@echo "make install     only install it, as .venv/bin/factledger"
 	@echo "make test        run the tests"
 	@echo "make lint        check style, types, layers, migrations and the lock file"
+	@echo "make messages    update and compile the translations (needs GNU gettext)"
 	@echo "make wheel       build dist/factledger-*.whl"
 
 demo serve: install
@@ -28,6 +29,10 @@ lint: install-dev
 	.venv/bin/lint-imports
 	home=$$(mktemp -d) && trap 'rm -rf "$$home"' EXIT && \
 		FACTLEDGER_HOME=$$home DATABASE_URL= REDIS_URL= .venv/bin/factledger makemigrations --check --dry-run
+
+messages: install-dev
+	.venv/bin/python -m django makemessages --all --no-location --no-obsolete --no-wrap --ignore tests --ignore bench
+	for po in locale/*/LC_MESSAGES/django.po; do msgfmt --check --output-file $${po%.po}.mo $$po || exit; done
 
 wheel: $(FETCHED_UV)
 	rm -rf dist

@@ -21,7 +21,7 @@ FACTLEDGER_CACHE = places.cache_folder()
 # "structured" or "questions". Empty chooses by the model.
 FACTLEDGER_READER = os.environ.get("FACTLEDGER_READER", "")
 
-# The wheel carries templates and static files inside this package; a checkout has them beside it.
+# The wheel carries templates, static files and translations inside this package; a checkout has them beside it.
 _PACKAGE = Path(__file__).resolve().parent
 _ASSETS = _PACKAGE if (_PACKAGE / "templates").is_dir() else _PACKAGE.parent
 
@@ -60,6 +60,7 @@ MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.locale.LocaleMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
@@ -94,7 +95,11 @@ AUTH_PASSWORD_VALIDATORS = [
 ]
 
 TIME_ZONE = "UTC"
-USE_I18N = False
+LANGUAGE_CODE = "en"
+LANGUAGES = [("en", "English"), ("zh-hans", "简体中文")]
+LOCALE_PATHS = [_ASSETS / "locale"]
+LANGUAGE_COOKIE_NAME = "factledger_language"
+LANGUAGE_COOKIE_AGE = 365 * 24 * 3600
 
 STATIC_URL = "/static/"
 STATICFILES_DIRS = [_ASSETS / "static"]
@@ -116,6 +121,7 @@ UNFOLD = {
     "SITE_ICON": f"{STATIC_URL}factledger/icon.svg",
     "SITE_FAVICONS": [{"rel": "icon", "href": f"{STATIC_URL}factledger/icon.svg"}],
     "STYLES": [f"{STATIC_URL}factledger/pages.css"],
+    "SCRIPTS": [f"{STATIC_URL}factledger/keys.js"],
     "SHOW_HISTORY": False,
 }
 LOGIN_REDIRECT_URL = "admin:index"

@@ -68,9 +68,14 @@ LEAST = {
     "api-flagged": {"GET": VIEWER},
     "api-export": {"GET": VIEWER},
     "api-feed": {"GET": VIEWER},
+    "api-changes": {"GET": VIEWER},
+    "api-coming-up": {"GET": VIEWER},
     "api-conflicts": {"GET": VIEWER},
     "api-actions": {"GET": VIEWER, "POST": EDITOR},
     "api-revert": {"POST": EDITOR},
+    "api-pending": {"GET": VIEWER, "POST": EDITOR},
+    "api-one-pending": {"POST": EDITOR},
+    "api-mcp": {"POST": VIEWER},
     "api-signatures": {"GET": VIEWER},
     "api-alignment": {"GET": VIEWER},
     "api-retry-alignment": {"POST": EDITOR},
@@ -100,6 +105,7 @@ LEAST = {
     "admin:auth_user_add": any_method(SUPERUSER),
     "admin:auth_user_change": any_method(SUPERUSER),
     "admin:auth_user_password_change": any_method(SUPERUSER),
+    "admin:language": {"POST": ANYBODY},
     "admin:index": {"GET": USER},
     "admin:new_base": form(USER),
     "admin:tokens": form(USER),
@@ -206,7 +212,7 @@ class Scene:
             "api-documents": {"name": "new", "text": "More words."},
             "api-actions": {"kind": "confirm", "fact": self.fact.id},
             "admin:new_base": {"name": "Another"},
-            "admin:tokens": {"name": "script"},
+            "admin:tokens": {"name": "script", "scope": 1},
             "admin:settings": {"name": "Renamed"},
             "admin:members": {"username": "otto", "role": 1},
             "admin:upload": {"uploads": SimpleUploadedFile("new.txt", b"More words.")},
@@ -236,6 +242,8 @@ class Visitor:
         self.cookies = {name: cookie.value for name, cookie in self.client.cookies.items()}
 
     def url(self, route, scene, **swapped):
+        if route == "api-changes":
+            return reverse(route, args=[scene.base.id], query={"since": "2020"})
         if route == "api-unknown":
             return "/api/nothing"
         known = scene.ids(route) | {"kind": "keep_both", "app_label": "auth", "token_id": self.token.id}

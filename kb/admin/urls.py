@@ -1,5 +1,7 @@
 from django.urls import URLPattern, URLResolver, include, path
+from django.views.decorators.http import require_POST
 from django.views.generic import RedirectView
+from django.views.i18n import set_language
 
 from kb.admin import (
     bases,
@@ -75,6 +77,7 @@ _pages: list[URLPattern | URLResolver] = [
     path("", bases.index, name="index"),
     path("bases/new/", bases.create, name="new_base"),
     path("bases/<int:base_id>/", include(_in_a_base)),
+    path("language/", require_POST(set_language), name="language"),
     path("tokens/", tokens.tokens, name="tokens"),
     path("tokens/<int:token_id>/revoke/", tokens.revoke, name="revoke_token"),
     *site.get_urls(),

@@ -46,7 +46,7 @@ class OntologyView(BaseModel):
     properties: list[Property]
 
 
-def _describe(action: Action) -> dict[str, Any]:
+def describe_action(action: Action) -> dict[str, Any]:
     return {
         "id": action.id,
         "kind": action.kind,
@@ -75,7 +75,7 @@ class Actions(Acting):
     def get(self, request: Request, kb: int) -> Response:
         """The log, newest first."""
         actions = self.base.actions.select_related("user").defer("arguments", "claims", "aliases")
-        return self.page(self.query(Paged), actions, lambda found: [_describe(action) for action in found], "-id")
+        return self.page(self.query(Paged), actions, lambda found: list(map(describe_action, found)), "-id")
 
     @documented("act", "actions", {201: Created, 200: one(Preview)}, one(requests.AnyRequest, "AnyAction"), Previewable)
     def post(self, request: Request, kb: int) -> Response:

@@ -10,7 +10,7 @@ from django.db.models import Q, QuerySet
 from kb.ask.feed import ADDED, REMOVED, STAMPS, Position
 from kb.errors import Invalid
 from kb.ledger.describe import EVIDENCE_SHOWN, FactView, describe_facts
-from kb.ledger.queries import find_entities, find_facts
+from kb.ledger.queries import find_entities, find_facts, moment, parse_instant
 from kb.models import Action, Base, Fact
 
 
@@ -21,6 +21,18 @@ class Change(NamedTuple):
     fact: FactView
     action: Action
     position: Position
+
+
+def moments_between(base: Base, since: str, until: str | None) -> tuple[datetime, datetime]:
+    """Two moments as a caller spelled them."""
+    instants = {}
+    for name, text in (("since", since), ("until", until)):
+        try:
+            instants[name] = parse_instant(text) if text else None
+        except Invalid as refusal:
+            raise Invalid(refusal.message, name) from None
+    later = moment(base, instants["until"])
+    return moment(base, instants["since"]) if until else min(instants["since"] or later, later), later
 
 
 def changes_between(
@@ -49,12 +61,12 @@ def changes_between(
         return [(Position(getattr(fact, stamp), side, fact.id), fact) for fact in found]
 
     moments = {REMOVED: since, ADDED: until}
-    streams = [newest(side, find_facts(base, moment)) for side, moment in moments.items()]
+    streams = [newest(side, find_facts(base, when)) for side, when in moments.items()]
     found = list(islice(merge(*streams, key=lambda change: change[0], reverse=True), limit))
     views = {
         view["id"]: view
-        for side, moment in moments.items()
-        for view in describe_facts((fact for position, fact in found if position.side == side), moment, quotes)
+        for side, when in moments.items()
+        for view in describe_facts((fact for position, fact in found if position.side == side), when, quotes)
     }
     causes = base.actions.filter(at__in={position.at for position, _ in found}).select_related("user")
     actions = {action.at: action for action in causes.defer("arguments", "claims", "aliases")}
@@ -63,7 +75,7 @@ def changes_between(
 
 def _known_as(base: Base, entity_id: int, *moments: datetime) -> set[int]:
     """A merge in between gives the entity another id."""
-    found = (find_entities(base, moment, entity_id=entity_id).values_list("entity_id", flat=True) for moment in moments)
+    found = (find_entities(base, when, entity_id=entity_id).values_list("entity_id", flat=True) for when in moments)
     return {entity_id}.union(*found)
 
 

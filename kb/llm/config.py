@@ -24,8 +24,18 @@ class Endpoint:
     is_local: bool
 
     def __str__(self) -> str:
-        # The host alone: the rest of an address can hold a password.
-        return "The local model" if self.is_local else f"The endpoint {urlsplit(self.url).netloc.rpartition('@')[2]}"
+        return "The local model" if self.is_local else f"The endpoint {_host(self.url)}"
+
+
+def _host(url: str) -> str:
+    """The rest of an address can hold a password."""
+    return urlsplit(url).netloc.rpartition("@")[2]
+
+
+def endpoint_host() -> str:
+    """Of the endpoint that a named model is asked at. Empty when its address cannot be read."""
+    url = _variable("OPENAI_BASE_URL") or _OPENAI
+    return _host(url) if _is_web_address(url) else ""
 
 
 def _variable(name: str) -> str:

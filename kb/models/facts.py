@@ -4,13 +4,19 @@ from datetime import datetime
 from typing import Self, TypeVar
 
 from django.contrib.postgres.fields import ArrayField
+from django.contrib.postgres.indexes import GinIndex, OpClass
 from django.db import models
 from django.db.models import Q
+from django.db.models.functions import Collate
 
 from kb.models.bases import Base
 from kb.models.guards import closes_once
+from kb.models.spelling import Plain
 from kb.models.statements import Alias, Statement
 from kb.periods import Period
+
+# A query must repeat this condition to use the index of due dates.
+HAS_A_DATE_VALUE = Q(value__regex=r"^\d{4}(-\d\d){0,2}$")
 
 Row = TypeVar("Row", bound="Recorded", covariant=True)
 
@@ -57,7 +63,13 @@ class Identity(Recorded):
     objects = RecordClock["Identity"].as_manager()
 
     class Meta:
-        indexes = [models.Index(fields=["base", "folded"], name="identity_name")]
+        indexes = [
+            models.Index(fields=["base", "folded"], name="identity_name"),
+            models.Index(fields=["base", "id"], name="identity_list"),
+            models.Index(models.F("base"), Collate(Plain("folded"), "C"), name="identity_plain"),
+            # A list of pending insertions would be read through by every look-up.
+            GinIndex(OpClass(Plain("folded"), "gin_trgm_ops"), fastupdate=False, name="identity_trigrams"),
+        ]
         triggers = closes_once()
 
 
@@ -95,6 +107,14 @@ class Fact(Recorded):
             models.Index(fields=["base", "recorded_from", "id"], name="fact_opened"),
             models.Index(
                 fields=["base", "recorded_to", "id"], condition=Q(recorded_to__isnull=False), name="fact_closed"
+            ),
+            *(
+                models.Index(fields=["base", column], condition=Q(recorded_to=None) & condition, name=name)
+                for name, column, condition in (
+                    ("fact_starts", "holds_from", ~Q(valid_from="")),
+                    ("fact_ends", "holds_to", Q(holds_to__isnull=False)),
+                    ("fact_due", "value", HAS_A_DATE_VALUE),
+                )
             ),
         ]
         triggers = closes_once()
@@ -142,6 +162,7 @@ class Proof(Recorded):
     objects = RecordClock["Proof"].as_manager()
 
     class Meta:
+        indexes = [GinIndex(fields=["premises"], fastupdate=False, name="proof_premises")]
         triggers = closes_once()
 
 

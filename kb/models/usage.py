@@ -24,3 +24,21 @@ class ModelCall(models.Model):
 
     class Meta:
         indexes = [models.Index(fields=["base", "at"], include=["charged_tokens"], name="spend_by_day")]
+
+
+class ModelCheck(models.Model):
+    """The latest test of the model connection that a base's admin asked for."""
+
+    class State(models.TextChoices):
+        QUEUED = "queued"
+        ASKING = "asking"
+        PASSED = "passed"
+        FAILED = "failed"
+
+    base = models.OneToOneField(Base, models.CASCADE, related_name="+")
+    state = models.CharField(max_length=10, choices=State, default=State.QUEUED)
+    # What it waits for, or why it failed.
+    note = models.TextField(blank=True)
+    model = models.TextField(blank=True)
+    seconds = models.FloatField(null=True)
+    at = models.DateTimeField(db_default=Now())
