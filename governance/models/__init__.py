@@ -1,3 +1,4 @@
 from governance.models.decisions import Decision, Seen, Topic
+from governance.models.duplicates import Comparison, NameKey, Pair
 
-__all__ = ["Decision", "Seen", "Topic"]
+__all__ = ["Comparison", "Decision", "NameKey", "Pair", "Seen", "Topic"]

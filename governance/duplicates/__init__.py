@@ -1,0 +1,1 @@
+"""Entities that may be one, and names that may be two."""
