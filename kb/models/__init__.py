@@ -8,6 +8,7 @@ from kb.models.jobs import JobState
 from kb.models.log import Action, Definition
 from kb.models.pending import Pending
 from kb.models.reading import ChunkResult, Drop, Reading
+from kb.models.review import Offer, Ruling
 from kb.models.rules import Rule, Signature
 from kb.models.search import CurrentVersion, Embedding, EmbeddingModel, Entry, SearchIndex, Term
 from kb.models.statements import Alias, OtherName, Statement
@@ -36,6 +37,7 @@ __all__ = [
     "Member",
     "ModelCall",
     "ModelCheck",
+    "Offer",
     "OtherName",
     "Pending",
     "Proof",
@@ -43,6 +45,7 @@ __all__ = [
     "Reading",
     "Role",
     "Rule",
+    "Ruling",
     "Scope",
     "SearchIndex",
     "Signature",
