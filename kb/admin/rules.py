@@ -1,27 +1,25 @@
-"""Implications: approving proposed ones, writing one, and correcting what it reads."""
+"""Implications: listing them, writing one, and correcting what it reads."""
 
 from typing import Any
 
 from django import forms
-from django.contrib import messages
 from django.http import HttpResponse
-from django.shortcuts import redirect
 from django.utils.translation import gettext_lazy as _
 
 from kb.admin.decisions import DecisionForm, decide
 from kb.admin.paging import paged
 from kb.admin.signatures import CandidateForm, Shape, titles
-from kb.admin.visits import FORM, WRITE, BaseVisit, base_page
-from kb.admin.wording import class_titles
-from kb.alignment.describe import describe_glosses, describe_proposals, describe_rules
+from kb.admin.visits import FORM, BaseVisit, base_page
+from kb.alignment.describe import describe_glosses, describe_rules
 from kb.alignment.glosses import target_classes, target_of
 from kb.alignment.job import alignment
-from kb.alignment.rules import answer_proposal, glosses_of, implication, implications_of, open_proposals
+from kb.alignment.rules import glosses_of, implication, implications_of
 from kb.errors import Invalid, NotFound
 from kb.inputs import MAX_NAME, MAX_QUOTE
 from kb.models import Role
 from kb.ontology.schema import Ontology, Property
 from kb.ontology.store import ontology_of
+from kb.wording import class_titles
 
 
 class TargetForm(DecisionForm):
@@ -94,28 +92,15 @@ class GlossForm(TargetForm):
 
 @base_page(Role.VIEWER)
 def rules(visit: BaseVisit) -> HttpResponse:
-    proposed = paged(visit.request, open_proposals(visit.base).order_by("id"), "proposed")
     in_force = paged(visit.request, implications_of(visit.base).order_by("-id"))
     return visit.render(
         "rules",
         _("Rules"),
-        proposed=proposed,
-        proposals=describe_proposals(proposed.rows),
         page=in_force,
         rules=describe_rules(in_force.rows),
         job=alignment.describe(visit.base),
         **titles(visit),
     )
-
-
-@base_page(Role.EDITOR, WRITE)
-def answer(visit: BaseVisit, proposal_id: int) -> HttpResponse:
-    given = visit.request.POST.get("answer")
-    if given not in ("approve", "decline"):
-        raise Invalid(str(_("must be approve or decline")), "answer")
-    action = answer_proposal(visit.base, visit.actor, proposal_id, approve=given == "approve")
-    messages.success(visit.request, action.summary if action else _("Declined. It will not be proposed again."))
-    return redirect(visit.url("rules"))
 
 
 @base_page(Role.EDITOR, FORM)

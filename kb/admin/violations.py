@@ -1,21 +1,15 @@
-"""Where facts and the ontology disagree."""
+"""Violations in the words of a preview."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 
-from django.http import HttpResponse
-from django.utils.translation import gettext_lazy as _
-
-from kb.admin.fact_rows import AXIOMS, FactRow, fact_rows, rows_for
-from kb.admin.paging import paged
-from kb.admin.visits import BaseVisit, base_page
-from kb.admin.wording import days_words, value_words
-from kb.ledger.describe import ViolationView, describe_violations
-from kb.ledger.queries import find_violations, flagged_facts
-from kb.models import Base, Role
+from kb.admin.fact_rows import AXIOMS, FactRow, fact_rows
+from kb.ledger.describe import ViolationView
+from kb.models import Base
 from kb.ontology.schema import Ontology
 from kb.ontology.store import ontology_of
+from kb.wording import days_words, value_words
 
 
 @dataclass(frozen=True)
@@ -27,21 +21,6 @@ class ViolationRow:
     rule: object
     premises: list[FactRow]
     contradicts: FactRow
-
-
-@base_page(Role.VIEWER)
-def violations(visit: BaseVisit) -> HttpResponse:
-    base, now = visit.base, visit.base.head
-    blocked = paged(visit.request, find_violations(base, now).order_by("id"), "blocked")
-    flagged = paged(visit.request, flagged_facts(base, now).order_by("id"))
-    return visit.render(
-        "violations",
-        _("Violations"),
-        blocked=blocked,
-        violations=violation_rows(base, describe_violations(blocked.rows, now)),
-        page=flagged,
-        rows=rows_for(base, flagged.rows, now),
-    )
 
 
 def violation_rows(base: Base, views: Sequence[ViolationView]) -> list[ViolationRow]:

@@ -41,7 +41,7 @@ def open_proposals(base: Base) -> QuerySet[ProposedRule]:
     ).select_related("signature")
 
 
-def answer_proposal(base: Base, actor: Actor, proposal_id: int, *, approve: bool) -> Action | None:
+def answer_proposal(base: Base, actor: Actor, proposal_id: int, *, approve: bool, why: str = "") -> Action | None:
     with transaction.atomic():
         proposals = ProposedRule.objects.select_for_update(of=["self"])
         proposal = proposals.filter(signature__base=base, id=proposal_id).first()
@@ -51,7 +51,7 @@ def answer_proposal(base: Base, actor: Actor, proposal_id: int, *, approve: bool
             raise Changed("That proposed rule has been answered.")
         if approve:
             rule = {name: getattr(proposal, name) for name in ("property", "reversed", "reads")}
-            proposal.approval = act(base, actor, {"kind": "imply", "signature": proposal.signature_id, **rule})
+            proposal.approval = act(base, actor, {"kind": "imply", "signature": proposal.signature_id, "why": why, **rule})
         proposal.declined = not approve
         proposal.save()
     return proposal.approval

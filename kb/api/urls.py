@@ -3,7 +3,20 @@ from django.urls import path, re_path
 from django.views.decorators.csrf import csrf_exempt
 from drf_spectacular.views import SpectacularJSONAPIView, SpectacularSwaggerSplitView
 
-from kb.api import actions, alignment, bases, changes, documents, exports, facts, mcp, ontology_files, pending
+from kb.api import (
+    actions,
+    alignment,
+    bases,
+    changes,
+    chat,
+    documents,
+    exports,
+    facts,
+    mcp,
+    ontology_files,
+    pending,
+    queues,
+)
 from kb.extensions import registered
 
 
@@ -38,6 +51,7 @@ _ROUTES = {
     "feed": ("kbs/<int:kb>/feed", exports.Feed),
     "changes": ("kbs/<int:kb>/changes", changes.Changes),
     "coming-up": ("kbs/<int:kb>/coming-up", changes.ComingUp),
+    "chat": ("kbs/<int:kb>/chat", chat.Chat),
     "conflicts": ("kbs/<int:kb>/conflicts", facts.Conflicts),
     "signatures": ("kbs/<int:kb>/signatures", alignment.Signatures),
     "alignment": ("kbs/<int:kb>/alignment", alignment.Job),
@@ -47,6 +61,9 @@ _ROUTES = {
     "proposed-rules": ("kbs/<int:kb>/rules/proposed", alignment.Proposals),
     "proposed-rule": ("kbs/<int:kb>/rules/proposed/<int:id>", alignment.OneProposal),
     "suggestions": ("kbs/<int:kb>/suggestions", alignment.Suggestions),
+    "queues": ("kbs/<int:kb>/queues", queues.Queues),
+    "queue": ("kbs/<int:kb>/queues/<slug:name>", queues.Items),
+    "queue-item": ("kbs/<int:kb>/queues/<slug:name>/<int:id>", queues.OneItem),
     "actions": ("kbs/<int:kb>/actions", actions.Actions),
     "revert": ("kbs/<int:kb>/actions/<int:id>/revert", actions.Revert),
     "pending": ("kbs/<int:kb>/review/pending", pending.PendingFacts),

@@ -114,6 +114,8 @@ class Fact(Recorded):
                     ("fact_starts", "holds_from", ~Q(valid_from="")),
                     ("fact_ends", "holds_to", Q(holds_to__isnull=False)),
                     ("fact_due", "value", HAS_A_DATE_VALUE),
+                    ("fact_doubtful", "id", Q(confidence__lt=0.75, stale=False, derived=False)),
+                    ("fact_stale", "id", Q(stale=True, derived=False)),
                 )
             ),
         ]
@@ -144,7 +146,10 @@ class Conflict(Recorded):
     objects = RecordClock["Conflict"].as_manager()
 
     class Meta:
-        indexes = [models.Index(fields=["base", "id"], name="conflict_list")]
+        indexes = [
+            models.Index(fields=["base", "id"], name="conflict_list"),
+            models.Index(fields=["base", "id"], condition=Q(recorded_to=None), name="conflict_open"),
+        ]
         triggers = closes_once()
 
 

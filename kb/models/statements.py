@@ -81,6 +81,7 @@ class Statement(models.Model):
             models.Index(fields=["subject", "property", "object"], name="statement_subject"),
             models.Index(fields=["object", "property", "subject"], name="statement_object"),
             models.Index(fields=["base", "property"], name="statement_property"),
+            models.Index(fields=["signature"], condition=models.Q(property=""), name="statement_unbound"),
             *(
                 models.Index(fields=[link], condition=models.Q(**{f"{link}__isnull": False}), name=f"statement_{link}")
                 for link in ("signature", "rule", "source")

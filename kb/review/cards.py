@@ -24,6 +24,9 @@ class Sentence(NamedTuple):
     # Links the subject to its page.
     entity: int | None = None
 
+    def __str__(self) -> str:
+        return " · ".join(str(part) for part in (self.subject, self.verb, self.target) if part)
+
 
 class Quote(NamedTuple):
     """With a version and offsets, it is shown marked in its passage."""
@@ -76,7 +79,7 @@ class Choice:
 
     @property
     def in_bulk(self) -> bool:
-        return not any(asked.required for asked in self.fields)
+        return not any(asked.required and not asked.initial for asked in self.fields)
 
 
 # Skip, back, undo, reason (why), filter and list.
@@ -115,7 +118,7 @@ class Card:
     @property
     def stamp(self) -> str:
         """Changes when the same answer would do something else, so that what was seen is what is decided."""
-        offered = [(choice.name, choice.action) for choice in self.choices]
+        offered = [(choice.name, choice.action, [each.initial for each in choice.fields]) for choice in self.choices]
         return hashlib.sha256(repr(offered).encode()).hexdigest()[:12]
 
 

@@ -1,13 +1,12 @@
 """What a queue implements. Register a subclass under the hook "queues"."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any, ClassVar, Generic, TypeVar
 
-from django.db.models import Model, Q, QuerySet
+from django.db.models import Exists, Model, OuterRef, Q, QuerySet
 from django.utils.translation import gettext_lazy as _
 
-from kb.inputs import MAX_ID
+from kb.inputs import MAX_ID, Input, Prose
 from kb.ledger.actions import act
 from kb.ledger.write import Actor
 from kb.models import Base
@@ -27,11 +26,13 @@ TABS: dict[str, Words] = {
 }
 
 
-@dataclass(frozen=True)
-class Filter:
-    words: str = ""
-    property: str = ""
-    kind: str = ""
+class Filter(Input):
+    words: Prose = ""
+    property: Prose = ""
+    kind: Prose = ""
+
+    def is_set(self) -> bool:
+        return bool(self.words or self.property or self.kind)
 
 
 class Queue(Generic[Row]):
@@ -60,6 +61,10 @@ class Queue(Generic[Row]):
         """
         raise NotImplementedError
 
+    def refresh(self, base: Base) -> bool:
+        """Called when somebody opens this queue, for one whose rows can lag behind the base. True if they did."""
+        return False
+
     def ranked(self, rows: QuerySet[Row]) -> QuerySet[Row]:
         """Those that change the most answers first, in a total order."""
         return rows.order_by("pk")
@@ -73,7 +78,8 @@ class Queue(Generic[Row]):
 
         Whatever actions it takes are reverted as one. If it takes none, the answer itself is logged as an action.
         """
-        act(base, actor, answer.action)
+        if answer.choice.action:
+            act(base, actor, answer.action)
 
     def reopen(self, base: Base, key: str) -> None:
         """An answer given through `answer` was reverted, from any page, and so were its actions: let it wait again."""
@@ -93,5 +99,13 @@ class Queue(Generic[Row]):
 
     def find(self, base: Base, keys: Sequence[str]) -> list[Row]:
         """Those of them that still wait."""
-        ids = [int(key) for key in keys if key.isascii() and key.isdecimal() and len(key) < len(str(MAX_ID))]
-        return list(self.waiting(base).filter(pk__in=ids))
+        return list(self.waiting(base).filter(pk__in=ids_in(keys)))
+
+    def unanswered(self, base: Base, rows: QuerySet[Row], choice: str) -> QuerySet[Row]:
+        """Less those given that choice: for one that changes nothing, so that the row stays."""
+        given = base.rulings.filter(queue=self.name, item=OuterRef("pk"), choice=choice, action__active=True)
+        return rows.filter(~Exists(given))
+
+
+def ids_in(keys: Sequence[str]) -> list[int]:
+    return [int(key) for key in keys if key.isascii() and key.isdecimal() and len(key) < len(str(MAX_ID))]

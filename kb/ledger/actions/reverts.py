@@ -32,13 +32,20 @@ def roles_to_revert(actions: Iterable[Action]) -> dict[int, Role]:
     return {key: Role.ADMIN if original.kind == "declare" else Role.EDITOR for key, original in originals.items()}
 
 
-def revert(write: Write, request: requests.Revert) -> None:
+def revert(write: Write, request: requests.Revert, parts: list[int]) -> None:
+    """For a batch, `parts` are the reverts of its parts."""
     chain = _chain(write.base, request.action)
     if not chain[0].active:
         raise Changed("That action is already reverted.")
     original = chain[-1]
     summary = f"{'Reverted' if len(chain) % 2 else 'Restored'}: {original.summary}"
-    write.log("revert", summary, reverts=chain[0], document_id=original.document_id)
+    write.log(
+        "revert",
+        summary,
+        reverts=chain[0],
+        document_id=original.document_id,
+        arguments={"parts": parts} if parts else {},
+    )
     for action in chain:
         action.active = not action.reverted_by.filter(active=True).exists()
         action.save(update_fields=["active"])

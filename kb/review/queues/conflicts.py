@@ -61,21 +61,22 @@ def conflict_card(conflict: ConflictView, ontology: Ontology) -> Card:
     if declared.temporal != "timeless":
         # Ending it where the other starts needs no date, unless that leaves it no day.
         follows = bool(new["opening"] and (new["holds_from"] or "") > (old["holds_from"] or ""))
-        end = Field("valid_to", _("A ended"), initial=(new["opening"] or "") if follows else "", required=not follows)
-        start = Field("valid_from", _("B started"))
+        end = Field("valid_to", _("It ended"), required=not follows)
+        start = Field("valid_from", _("It started"))
+        handover = _("It ends where the later one starts.") if follows else ""
         choices += [
-            Choice("close_old", _("A ended"), "e", _("Both were true, A and then B."), settling("close_old"), [end]),
-            Choice("retime_new", _("B started on another date"), "d", "", settling("retime_new"), [start]),
+            Choice("close_old", _("The earlier one ended"), "e", handover, settling("close_old"), [end]),
+            Choice("retime_new", _("The later one started on another date"), "d", "", settling("retime_new"), [start]),
         ]
     choices += [
         Choice("keep_both", _("Keep both"), "k", _("Both are true at the same time."), settling("keep_both")),
-        Choice("reject_old", _("A is wrong"), "1", _("It was never true."), {"kind": "reject", "fact": old["id"]}),
-        Choice("reject_new", _("B is wrong"), "2", _("It was never true."), settling("reject_new")),
+        Choice("reject_old", _("The earlier one is wrong"), "1", "", {"kind": "reject", "fact": old["id"]}),
+        Choice("reject_new", _("The later one is wrong"), "2", "", settling("reject_new")),
     ]
     return Card(
         str(conflict["id"]),
         _("“%(property)s” allows only one of these at a time. What happened?") % {"property": declared.title},
-        [Exhibit(old, _("A, the earlier one")), Exhibit(new, _("B, the later one"))],
+        [Exhibit(old, _("The earlier one")), Exhibit(new, _("The later one"))],
         choices,
         REASONS[conflict["reason"]],
     )

@@ -1,0 +1,1 @@
+"""The Review page: one card at a time, or a list to decide in bulk."""

@@ -1,0 +1,191 @@
+"""Answering items: once each, exactly as they were shown, and so that one revert takes it all back."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from datetime import timedelta
+from typing import Any, NamedTuple
+
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.db.models import Max, Q
+from django.utils import timezone
+from django.utils.translation import gettext as _
+from pydantic import TypeAdapter, ValidationError
+
+from kb.access import require_role
+from kb.errors import Changed, Invalid, Refused
+from kb.inputs import DateText, Prose
+from kb.ledger.actions import act
+from kb.ledger.actions.batches import log_batch
+from kb.ledger.write import Actor, writing
+from kb.models import Action, Base, Role, Ruling
+from kb.review.cards import Answer, Card, Field
+from kb.review.queue import Queue, ids_in
+from kb.review.registry import queues
+from kb.review.sentences import gist
+
+MOST_AT_ONCE = 200
+_UNDO_FOR = timedelta(hours=1)
+_SHAPES: dict[str, TypeAdapter[Any]] = {
+    "date": TypeAdapter(DateText),
+    "text": TypeAdapter(Prose),
+    "one": TypeAdapter(str),
+    "several": TypeAdapter(list[str]),
+}
+
+
+class Seen(NamedTuple):
+    """An item, with the stamp of the card that the person saw. With no stamp, the card as it now is."""
+
+    key: str
+    stamp: str = ""
+
+
+class Outcome(NamedTuple):
+    # None when no item could be answered.
+    action: Action | None
+    answered: list[str]
+    # By key, why each of the others was left alone.
+    left: dict[str, str]
+
+
+class Undone(NamedTuple):
+    revert: Action
+    # Where the item waits again. None and empty for a batch.
+    queue: Queue[Any] | None
+    key: str
+
+
+def answer_item(
+    base: Base,
+    actor: Actor,
+    queue: Queue[Any],
+    seen: Seen,
+    choice: str,
+    values: Mapping[str, Any] | None = None,
+    why: str = "",
+) -> Action:
+    """Reverting the action that it returns undoes the answer."""
+    with writing(base, actor) as write:
+        return _answer(write.base, actor, queue, seen, choice, values or {}, why)
+
+
+def answer_items(
+    base: Base, actor: Actor, queue: Queue[Any], items: Sequence[Seen], choice: str, why: str = ""
+) -> Outcome:
+    """An item that has changed, even through an earlier one of these, is left for another look."""
+    if not 0 < len(items) <= MOST_AT_ONCE:
+        raise Invalid(_("choose between 1 and %(most)d") % {"most": MOST_AT_ONCE}, "items")
+    parts: dict[str, int] = {}
+    left: dict[str, str] = {}
+    with writing(base, actor) as write:
+        for seen in {seen.key: seen for seen in items}.values():
+            try:
+                with transaction.atomic():
+                    parts[seen.key] = _answer(write.base, actor, queue, seen, choice, {}, why).id
+            except Refused as refusal:
+                left[seen.key] = str(refusal)
+                write.base.refresh_from_db(fields=["head", "ontology_tag"])
+        summary = f"Decided {len(parts)} at once in the queue “{queue.name}”: {choice.replace('_', ' ')}"
+        action = log_batch(write.base, actor, summary, list(parts.values()), why) if parts else None
+    return Outcome(action, list(parts), left)
+
+
+def last_answer(base: Base, user: User) -> Action | None:
+    """What Undo takes back: this person's latest answer that still stands, if it is recent."""
+    recent = base.actions.filter(user=user, active=True, at__gt=timezone.now() - _UNDO_FOR)
+    return recent.filter(Q(kind="batch") | Q(ruling__isnull=False)).only("summary").order_by("-at").first()
+
+
+def undo_answer(base: Base, actor: Actor, action_id: int) -> Undone:
+    with writing(base, actor) as write:
+        ruling = base.rulings.filter(action=action_id).first()
+        queue = queues().get(ruling.queue) if ruling else None
+        newest = queue.waiting(base).aggregate(newest=Max("pk", default=0))["newest"] if queue else 0
+        revert = act(write.base, actor, {"kind": "revert", "action": action_id})
+        if not (ruling and queue):
+            return Undone(revert, None, "")
+        # A fact or a conflict comes back as a new row.
+        back = queue.waiting(write.base).filter(Q(pk=ruling.item) | Q(pk__gt=newest))
+        return Undone(revert, queue, str(back.order_by("pk").values_list("pk", flat=True).first() or ""))
+
+
+def waiting_card(base: Base, queue: Queue[Any], seen: Seen) -> tuple[Any, Card]:
+    """Raises Changed, saying who came first."""
+    rows = queue.find(base, [seen.key])
+    card = queue.cards(base, rows)[0] if rows else None
+    if card and card.choices and seen.stamp in ("", card.stamp):
+        return rows[0], card
+    rulings = base.rulings.filter(queue=queue.name, item__in=ids_in([seen.key]), action__active=True)
+    if not card and (first := rulings.select_related("action__user").order_by("-id").first()):
+        words = {"name": first.action.user or first.action.agent, "summary": first.action.summary}
+        raise Changed(_("%(name)s has already answered this, so nothing was applied again. %(summary)s") % words)
+    raise Changed(_("This was settled or has changed since it was shown, so nothing was applied."))
+
+
+def answer_to(card: Card, name: str, values: Mapping[str, Any], why: str = "") -> Answer:
+    choice = next((choice for choice in card.choices if choice.name == name), None)
+    if choice is None:
+        raise Invalid(_("must be one of %(names)s") % {"names": ", ".join(c.name for c in card.choices)}, "choice")
+    if unknown := values.keys() - {field.name for field in choice.fields}:
+        raise Invalid(_("is not a field of that choice"), min(unknown))
+    checked = {field.name: _checked(field, values.get(field.name, field.initial)) for field in choice.fields}
+    return Answer(choice, {name: value for name, value in checked.items() if value}, why)
+
+
+def follow_revert(revert: Action) -> None:
+    """Wherever an answer's action is reverted, its item waits again; and a restored answer is given again."""
+    action = revert.reverts
+    while action:
+        ruling = Ruling.objects.filter(action=action).select_related("action").first()
+        if ruling and (queue := queues().get(ruling.queue)):
+            _follow(revert, queue, ruling)
+        action = action.reverts
+
+
+def _follow(revert: Action, queue: Queue[Any], ruling: Ruling) -> None:
+    base, key = revert.base, str(ruling.item)
+    if not base.rulings.filter(queue=ruling.queue, item=ruling.item, action__active=True).exists():
+        queue.reopen(base, key)
+    elif ruling.action.active and ruling.action.kind == "note":
+        with suppress(Refused):
+            row, card = waiting_card(base, queue, Seen(key))
+            queue.answer(base, Actor(revert.user), row, answer_to(card, ruling.choice, {}))
+
+
+def _answer(
+    base: Base, actor: Actor, queue: Queue[Any], seen: Seen, name: str, values: Mapping[str, Any], why: str
+) -> Action:
+    row, card = waiting_card(base, queue, seen)
+    answer, since = answer_to(card, name, values, why), base.head
+    if actor.user and answer.choice.role > Role.EDITOR:
+        require_role(actor.user, base, answer.choice.role)
+    queue.answer(base, actor, row, answer)
+    taken = list(base.actions.filter(at__gt=since).order_by("at"))
+    inner = {part for action in taken for part in action.arguments.get("parts", ())}
+    taken = [action for action in taken if action.id not in inner]
+    if len(taken) == 1:
+        (action,) = taken
+    else:
+        summary = f"{card.question} {answer.choice.label}. {gist(base, card)}".strip()
+        action = log_batch(base, actor, summary, [part.id for part in taken], why)
+    Ruling.objects.create(base=base, queue=queue.name, item=row.pk, choice=answer.choice.name, action=action)
+    return action
+
+
+def _checked(field: Field, value: Any) -> Any:
+    if value in (None, "", []):
+        if field.required:
+            raise Invalid(_("is required"), field.name)
+        return None
+    if field.kind == "several" and isinstance(value, str):
+        value = [value]
+    try:
+        checked = _SHAPES[field.kind].validate_python(value)
+    except ValidationError as error:
+        raise Invalid(error.errors()[0]["msg"].removeprefix("Value error, "), field.name) from None
+    if field.kind in ("one", "several") and not set(checked if field.kind == "several" else [checked]) <= set(
+        field.options
+    ):
+        raise Invalid(_("is not one of the options"), field.name)
+    return checked

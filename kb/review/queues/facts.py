@@ -1,0 +1,69 @@
+"""Facts whose evidence is weak, or has gone from its document."""
+
+from collections.abc import Sequence
+from datetime import date
+
+from django.db.models import QuerySet
+from django.utils.translation import gettext_lazy as _
+
+from kb.ledger.describe import FactView, describe_facts
+from kb.ledger.timeline.claims import DOUBTFUL_BELOW
+from kb.models import Base, Fact
+from kb.review.cards import Card, Choice, Exhibit, Field
+from kb.review.queue import Queue
+from kb.review.weights import days_held
+
+
+class FactQueue(Queue[Fact]):
+    searched = ("subject__name", "object__name", "value")
+    property_field = "property"
+
+    def stated(self, base: Base) -> QuerySet[Fact]:
+        return Fact.objects.current().filter(base=base, derived=False)
+
+    def ranked(self, rows: QuerySet[Fact]) -> QuerySet[Fact]:
+        """A disputed fact comes first: settling it changes its rival's answers as well."""
+        return rows.order_by("-disputed", days_held("").desc(), "id")
+
+    def cards(self, base: Base, rows: Sequence[Fact]) -> list[Card]:
+        return [fact_card(view) for view in describe_facts(rows, base.head)]
+
+
+class Doubtful(FactQueue):
+    name = tab = "doubtful"
+    title = _("Doubtful")
+    purpose = _("A fact that was read with little confidence waits here, and replaces nothing until it is confirmed.")
+
+    def waiting(self, base: Base) -> QuerySet[Fact]:
+        return self.stated(base).filter(confidence__lt=DOUBTFUL_BELOW, stale=False)
+
+
+class Stale(FactQueue):
+    name, tab = "stale", "doubtful"
+    title = _("Stale")
+    purpose = _("When a new version of a document drops the words that a fact rests on, the fact waits here.")
+
+    def waiting(self, base: Base) -> QuerySet[Fact]:
+        return self.stated(base).filter(stale=True)
+
+
+def fact_card(fact: FactView) -> Card:
+    confirming, rejecting = ({"kind": kind, "fact": fact["id"]} for kind in ("confirm", "reject"))
+    reject = Choice("reject", _("No, it is wrong"), "n", _("It was never true."), rejecting)
+    if not fact["stale"]:
+        lead = _("It was read with %(percent)d%% confidence. It replaces no other fact until it is confirmed.")
+        return Card(
+            str(fact["id"]),
+            _("Does the evidence say this?"),
+            [Exhibit(fact)],
+            [Choice("confirm", _("Yes, confirm it"), "y", _("It then counts as certain."), confirming), reject],
+            lead % {"percent": round(fact["confidence"] * 100)},
+        )
+    choices = [Choice("confirm", _("Yes, it still holds"), "y", _("It stays as it is."), confirming), reject]
+    # A timeless fact has no end to set.
+    if fact["holds_from"] != date.min.isoformat():
+        ending = {"kind": "correct", "fact": fact["id"]}
+        end = Field("valid_to", _("It ended"))
+        choices.append(Choice("end", _("It has ended"), "e", _("It was true for a while."), ending, [end]))
+    lead = _("The document's latest version no longer has these words. The fact holds until somebody decides.")
+    return Card(str(fact["id"]), _("Is this still true?"), [Exhibit(fact)], choices, lead)

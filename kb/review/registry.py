@@ -1,0 +1,70 @@
+"""The queues of every app, and how many items wait in each."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import cache
+from typing import Any, NamedTuple
+
+from django.core.exceptions import EmptyResultSet
+from django.utils.translation import gettext as _
+
+from kb.errors import NotFound
+from kb.extensions import registered
+from kb.ledger.sql import rows
+from kb.models import Base
+from kb.review.cards import Card, Words
+from kb.review.queue import TABS, Queue
+
+
+class Tab(NamedTuple):
+    name: str
+    title: Words
+    count: int  # type: ignore[assignment]
+    queues: list[Queue[Any]]
+
+
+@cache
+def queues() -> dict[str, Queue[Any]]:
+    found = sorted((queue() for queue in registered("queues")), key=lambda queue: list(TABS).index(queue.tab))
+    return {queue.name: queue for queue in found}
+
+
+def queue_named(name: str) -> Queue[Any]:
+    if name not in queues():
+        raise NotFound(_("There is no such queue. The queues are: %(names)s.") % {"names": ", ".join(queues())})
+    return queues()[name]
+
+
+def cards_of(base: Base, queue: Queue[Any], items: Sequence[Any]) -> list[Card]:
+    """With what an agent proposes for each, though it waits in the agent's queue too."""
+    cards = queue.cards(base, items) if items else []
+    keys = [card.key for card in cards if not card.proposal]
+    others = [other for other in queues().values() if keys and other is not queue]
+    proposed = {key: found for other in others for key, found in other.proposals(base, queue.name, keys).items()}
+    return [replace(card, proposal=card.proposal or proposed.get(card.key)) for card in cards]
+
+
+def counts(base: Base) -> dict[str, int]:
+    """By queue, in one query. Lists of what is already done are left out."""
+    counted = {name: _counting(queue, base) for name, queue in queues().items() if queue.waits}
+    parameters = [parameter for _sql, given in counted.values() for parameter in given]
+    (found,) = rows(f"SELECT {', '.join(sql for sql, _given in counted.values())}", parameters)
+    return dict(zip(counted, found, strict=True))
+
+
+def tabs(base: Base, counted: Mapping[str, int] | None = None) -> list[Tab]:
+    counted = counts(base) if counted is None else counted
+    members = {name: [queue for queue in queues().values() if queue.tab == name] for name in TABS}
+    return [
+        Tab(name, TABS[name], sum(counted.get(queue.name, 0) for queue in found), found)
+        for name, found in members.items()
+        if found
+    ]
+
+
+def _counting(queue: Queue[Any], base: Base) -> tuple[str, tuple[Any, ...]]:
+    try:
+        sql, parameters = queue.waiting(base).order_by().values("pk").query.sql_with_params()
+    except EmptyResultSet:
+        return "0", ()
+    return f"(SELECT count(*) FROM ({sql}) waiting)", parameters
