@@ -15,6 +15,7 @@ from django.test import Client
 from django.test.utils import CaptureQueriesContext
 from django.urls import URLResolver, get_resolver, reverse
 
+from config import pulse
 from kb.documents.intake import add_file
 from kb.ledger.actions import act
 from kb.ledger.bases import create_base
@@ -40,6 +41,7 @@ def any_method(least):
 
 LEAST = {
     "healthz": {"GET": ANYBODY},
+    "healthz-queue": {"GET": ANYBODY},
     "home": any_method(ANYBODY),
     "api-schema": {"GET": ANYBODY},
     "api-docs": {"GET": ANYBODY},
@@ -66,11 +68,15 @@ LEAST = {
     "api-proof": {"GET": VIEWER},
     "api-violations": {"GET": VIEWER},
     "api-flagged": {"GET": VIEWER},
+    "api-chat": {"POST": VIEWER},
+    "admin:chat": form(VIEWER),
     "api-export": {"GET": VIEWER},
     "api-feed": {"GET": VIEWER},
     "api-changes": {"GET": VIEWER},
     "api-coming-up": {"GET": VIEWER},
     "api-conflicts": {"GET": VIEWER},
+    "api-duplicates": {"GET": VIEWER},
+    "api-namesakes": {"GET": VIEWER},
     "api-actions": {"GET": VIEWER, "POST": EDITOR},
     "api-revert": {"POST": EDITOR},
     "api-pending": {"GET": VIEWER, "POST": EDITOR},
@@ -127,8 +133,16 @@ LEAST = {
     "admin:entities": {"GET": VIEWER},
     "admin:entity": {"GET": VIEWER},
     "admin:merge": form(EDITOR),
+    "admin:split": form(EDITOR),
     "admin:facts": {"GET": VIEWER},
-    "admin:proof": {"GET": VIEWER},
+    "admin:fact": {"GET": VIEWER},
+    "admin:add_fact": form(EDITOR),
+    "admin:revise": form(EDITOR),
+    "admin:changes": {"GET": VIEWER},
+    "admin:coming_up": {"GET": VIEWER},
+    "admin:work": {"GET": VIEWER},
+    "admin:retry_job": {"POST": EDITOR},
+    "admin:model_check": form(ADMIN),
     "admin:violations": {"GET": VIEWER},
     "admin:confirm": form(EDITOR),
     "admin:reject": form(EDITOR),
@@ -169,6 +183,7 @@ class Scene:
 
     def __init__(self, base, tell):
         self.base = base
+        pulse.note(pulse.BEAT)
         self.action = tell(base, "two leads", "Ines", "Omar", valid_from="2024").action
         self.conflict = Conflict.objects.get(base=base)
         self.fact = self.conflict.old
@@ -206,6 +221,9 @@ class Scene:
             **ALIGNMENT_BODIES,
             "api-bases": {"name": "Another"},
             "api-base": {"name": "Renamed"},
+            # Answered without a model.
+            "api-chat": {"question": "Who led on 31 February 2024?"},
+            "admin:chat": {"q": "Who led on 31 February 2024?"},
             "api-members": {"username": "otto", "role": "viewer"},
             "api-ontology": {"classes": [{"key": "ship"}]},
             "api-import-ontology": {"text": "<urn:x:Ship> a <http://www.w3.org/2002/07/owl#Class> ."},
@@ -215,8 +233,10 @@ class Scene:
             "admin:tokens": {"name": "script", "scope": 1},
             "admin:settings": {"name": "Renamed"},
             "admin:members": {"username": "otto", "role": 1},
-            "admin:upload": {"uploads": SimpleUploadedFile("new.txt", b"More words.")},
+            "admin:upload": {"file": SimpleUploadedFile("new.txt", b"More words.")},
             "admin:paste": {"name": "new", "text": "More words."},
+            "admin:add_fact": {"relation": "job_title", "value": "Pilot"},
+            "admin:revise": {"relation": "leads", "value": "Project Rush"},
             "admin:redate": {"date": "2020"},
             "admin:correct": {"valid_from": "2023"},
             "admin:import_ontology": {
@@ -246,7 +266,7 @@ class Visitor:
             return reverse(route, args=[scene.base.id], query={"since": "2020"})
         if route == "api-unknown":
             return "/api/nothing"
-        known = scene.ids(route) | {"kind": "keep_both", "app_label": "auth", "token_id": self.token.id}
+        known = scene.ids(route) | {"job": "alignment", "kind": "keep_both", "app_label": "auth", "token_id": self.token.id}
         known["key"] = "person" if route == "admin:edit_class" else "leads"
         if route == "api-token":
             known["id"] = self.token.id
@@ -350,7 +370,7 @@ def test_an_id_of_another_base_is_not_found_even_for_an_admin_of_both(visitor, s
     answers = {}
     for route, named in routes.items():
         if {"kb", "base_id"} & set(named):
-            for name in set(named) - {"kb", "base_id", "key", "kind"}:
+            for name in set(named) - {"kb", "base_id", "key", "job", "kind"}:
                 url = asking.url(route, scene, **{name: other.ids(route)[name]})
                 answers |= {(url, method): asking.ask(method, url, scene.body(route)) for method in LEAST[route]}
     merge = reverse("admin:merge", args=[scene.base.id, scene.fact.subject_id], query={"into": other.fact.subject_id})

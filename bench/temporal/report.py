@@ -8,12 +8,15 @@ from pydantic import BaseModel
 from bench.api import BaseApi
 from bench.reading import Cost, cost_lines, cost_of, models_of
 from bench.results import percent, read_json
+from bench.temporal import chat as chatting
 from bench.temporal.answers import Answer, Scores, Tally, ask, scores
+from bench.temporal.chat import ChatAnswer, ChatScores, ask_in_words, chat_scores, names_in
 from bench.temporal.sheet import Sheet
 from bench.temporal.statements import Comparison, ReadingScore, compare, reading_score, said_in
 from bench.temporal.waves import Ingestion
 from kb.errors import Invalid
 from kb.inputs import parse
+from kb.llm.config import model_name
 
 
 class Figures(BaseModel):
@@ -21,6 +24,8 @@ class Figures(BaseModel):
     # Both are None when statements were pushed.
     reading: ReadingScore | None
     cost: Cost | None
+    # With --chat.
+    chat: ChatScores | None = None
 
 
 class Result(Figures):
@@ -30,6 +35,8 @@ class Result(Figures):
     answers: list[Answer]
     documents: dict[str, Comparison]
     ingestion: Ingestion
+    chat_model: str = ""
+    chat_answers: list[ChatAnswer] = []
 
 
 class _Earlier(BaseModel):
@@ -73,9 +80,21 @@ def score(api: BaseApi, sheets: dict[str, Sheet], run: Ingestion) -> Result:
     )
 
 
+def add_chat(api: BaseApi, sheets: dict[str, Sheet], result: Result) -> None:
+    right = {answer.id for answer in result.answers if answer.outcome == "right"}
+    stamps = result.ingestion.stamps
+    for part, sheet in sheets.items():
+        names = names_in(api, sheet, stamps)
+        answers = [ask_in_words(api, sheet, one, stamps, names, one.id in right) for one in sheet.questions]
+        result.chat_answers += answers
+        result.parts[part].chat = chat_scores(answers)
+    result.chat, result.chat_model = chat_scores(result.chat_answers), model_name()
+
+
 def report_lines(result: Result) -> Iterator[str]:
     """Faults first, so that the figures stay on the screen."""
     yield from _fault_lines(result)
+    yield from chatting.fault_lines(result.chat_answers)
     source = "labelled statements, no model" if result.ingestion.pushed else f"model {result.model}"
     axioms = "" if result.ingestion.uniqueness_declared else ", no uniqueness axioms"
     if accepted := result.ingestion.accepted:
@@ -85,6 +104,8 @@ def report_lines(result: Result) -> Iterator[str]:
         yield ""
         yield f"Part: {part} ({source}{axioms}, base {result.ingestion.base})"
         yield from _figure_lines(figures)
+        if figures.chat:
+            yield from chatting.figure_lines(figures.chat, result.chat_model)
 
 
 def _fault_lines(result: Result) -> Iterator[str]:

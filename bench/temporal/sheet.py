@@ -76,6 +76,8 @@ class Question(Input):
     as_of: Wave | None = None
     expect: tuple[str, ...]
     known_gap: str = ""
+    # For chat. `{at}` stands for " in June 2023" or the like; the clause for `as_of` is added by code.
+    words: str = ""
 
     @property
     def axis(self) -> str:

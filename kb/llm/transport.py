@@ -13,6 +13,7 @@ import httpx2
 import openai
 from django.utils.http import parse_http_date
 
+from kb.llm import streams
 from kb.llm.config import Endpoint
 from kb.llm.errors import BadReply, ModelError, TimedOut, Unavailable
 
@@ -33,20 +34,21 @@ class Rejected(ModelError):
         self.cause = cause
 
 
-def send(endpoint: Endpoint, body: dict[str, Any], timeout: float) -> dict[str, Any]:
+def send(endpoint: Endpoint, body: dict[str, Any], timeout: float, path: str = "/chat/completions") -> dict[str, Any]:
     """Errors are raised with no chained cause, since the library's own may repeat the key."""
     client = _client(endpoint)
     limits = openai.Timeout(timeout, connect=min(timeout, _CONNECT_SECONDS))
     deadline = time.monotonic() + timeout
     try:
         response = client.post(
-            "/chat/completions",
+            path,
             body=body,
             cast_to=httpx2.Response,
             options={"timeout": limits, "headers": _headers(client, endpoint)},
             stream=True,
         )
-        completion = json.loads(_received(response, deadline))
+        content = _received(response, deadline)
+        completion = streams.completion_of(content) if streams.is_stream(content) else json.loads(content)
     except openai.APIStatusError as error:
         raise _refusal(endpoint, error) from None
     except (openai.APIConnectionError, httpx2.RequestError) as error:
@@ -108,9 +110,9 @@ def _refusal(endpoint: Endpoint, error: openai.APIStatusError) -> ModelError:
     status, cause = error.status_code, _cause(endpoint, error.body)
     if status == 401:
         # Its own words are left out: endpoints quote part of the key back.
-        return ModelError(f"{endpoint} says that the key is wrong or missing (401). Check OPENAI_API_KEY.")
+        return ModelError(f"{endpoint} says that the key is wrong or missing (401). Check {endpoint.set_by.key}.")
     if status == 403:
-        return ModelError(f"{endpoint} says that OPENAI_API_KEY may not use {endpoint.model} (403): {cause}")
+        return ModelError(f"{endpoint} says that {endpoint.set_by.key} may not use {endpoint.model} (403): {cause}")
     if status == 402 or error.code == "insufficient_quota":
         return ModelError(f"{endpoint} says that the account is out of credit ({status}): {cause}")
     if status in (408, 409, 429) or status >= 500:
@@ -121,7 +123,7 @@ def _refusal(endpoint: Endpoint, error: openai.APIStatusError) -> ModelError:
         return BadReply("the endpoint's content filter refused the text")
     if status in (400, 422):
         return Rejected(endpoint, f"{error.param}: {cause}" if error.param and error.param not in cause else cause)
-    return ModelError(f"{endpoint} answered {status}: {cause} Check OPENAI_BASE_URL and FACTLEDGER_MODEL.")
+    return ModelError(f"{endpoint} answered {status}: {cause} Check {endpoint.set_by.url} and {endpoint.set_by.model}.")
 
 
 def _retry_after(response: httpx2.Response) -> float:

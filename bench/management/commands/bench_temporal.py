@@ -11,6 +11,7 @@ from bench.api import Api, BaseApi, signed_in
 from bench.reading import start_model
 from bench.results import check_writable, write_json
 from bench.temporal import report
+from bench.temporal.chat import check_worded
 from bench.temporal.sheet import PARTS, Sheet, keep_questions, load_sheets
 from bench.temporal.waves import Ingestion, ingest
 from bench.timeqa import run as timeqa
@@ -22,7 +23,7 @@ from kb.models import Version
 DEFAULT_ARTICLES = 20
 
 _CLASHES = {
-    "timeqa": ("statements", "no_declare", "stamps", "only"),
+    "timeqa": ("chat", "statements", "no_declare", "stamps", "only"),
     "stamps": ("statements", "no_declare"),
 }
 
@@ -34,6 +35,7 @@ class Command(BaseCommand):
         add = parser.add_argument
         add("--part", choices=[*PARTS, "all"], help="which part to run (default: all; for --timeqa, test)")
         add("--statements", action="store_true", help="push the labelled statements and call no model")
+        add("--chat", action="store_true", help="also ask each question in words, through chat")
         add("--no-declare", action="store_true", help="run without the uniqueness axioms")
         add("--reconcile", action="store_true", help="with --no-declare, accept the suggestions that match them")
         add("--only", nargs="+", metavar="NAME", help="ask only the questions with these ids or cases; * is a wildcard")
@@ -56,6 +58,9 @@ class Command(BaseCommand):
         run = report.read_ingestion(options["stamps"]) if options["stamps"] else None
         part = options["part"] or (run.part if run else "all")
         sheets = keep_questions(load_sheets(part), options["only"] or ())
+        if options["chat"]:
+            check_worded(sheets)
+            start_model(self._say)
         if run:
             _check_ingested(run, sheets)
         else:
@@ -65,6 +70,8 @@ class Command(BaseCommand):
             declare, reconcile = not options["no_declare"], options["reconcile"]
             run = ingest(client, sheets, part, push=push, declare=declare, reconcile=reconcile, say=self._say)
         result = report.score(BaseApi(client, run.base), sheets, run)
+        if options["chat"]:
+            report.add_chat(BaseApi(client, run.base), sheets, result)
         write_json(output, result)
         self._say_all([*report.report_lines(result), "", f"Saved in {output}"])
         headline = result.questions.headline

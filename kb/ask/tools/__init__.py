@@ -2,11 +2,24 @@
 
 from kb.ask.tools.changes import Changes, changes
 from kb.ask.tools.facts import Explain, FactsOf, entity_facts, explain_fact, timeline
+from kb.ask.tools.finding import FindEntity, Search, find_entity, search
 from kb.ask.tools.results import Result, Tool
 
 __all__ = ["TOOLS", "Result", "Tool"]
 
 TOOLS = [
+    Tool(
+        "find_entity",
+        "The entities with a name like this one, best first, each with its id and class.",
+        FindEntity,
+        find_entity,
+    ),
+    Tool(
+        "search",
+        "Facts and passages of documents that match some words, by wording and by meaning, best first.",
+        Search,
+        search,
+    ),
     Tool(
         "entity_facts",
         "The facts of an entity, or of a property, open and recent ones first. Each line has the fact's id, "

@@ -1,0 +1,96 @@
+"""What a question's small words give away, in English and Chinese. Code reads these better than a small model does."""
+
+import re
+
+from kb.ontology.schema import Property
+
+
+def _cue(*patterns: str) -> re.Pattern[str]:
+    return re.compile("|".join(patterns), re.IGNORECASE)
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+HAN = "\u3400-\u9fff"
+# A run of letters and digits, or one Chinese character.
+WORD = re.compile(rf"[{HAN}]|[^\W{HAN}]+")
+
+REMEMBER = _cue(
+    r"^\s*(?:(?:please\s+)?(?:remember|note|record)(?:\s+that\b|\s*[:,])|(?:please\s+)?remember\b(?!.*\?\s*$)"
+    r"|请?记住[:：,，]?)\s*"
+)
+BELIEF = _cue(
+    r"\b(?:did|had)\s+(?:we|you|i|the\s+\w+|our\s+\w+|it)\s+(?:know|believe|think|say|show|have\s+on\s+\w+)\b",
+    r"\b(?:(?:we|you|i|it|base|ledger|records?|files?|system)\s+(?:knew|believed|thought|said|showed|stood|had\s+it)"
+    r"|(?:was|as)\s+(?:known|believed|recorded|on\s+(?:file|record))|our\s+(?:records|knowledge|understanding))\b",
+    "认为|以为|所知|知道的|记录",
+)
+_ARRIVES = (
+    r"arrived|came\s+(?:in|through)|landed|(?:was|were|got)\s+"
+    r"(?:made|added|uploaded|posted|received|deleted|removed|filed|entered|applied|recorded|corrected|merged|reverted)"
+)
+ARRIVAL = _cue(
+    rf"\b(?:before|prior\s+to|until|since)\s+(?:(?:the|that|this|it|they)\b[^,?;]{{0,80}}?|\S+)\s+(?:{_ARRIVES})\b",
+    r"\b(?:before|prior\s+to|since)\s+(?:the|that)\s+(?:last\s+|latest\s+)?(?:correction|merge|deletion|update|upload)\b",
+    "在?(?:收到)?(?:更正|纠正|修正|更新)(?:到达|送达)?[之以]?前",
+)
+YES_OR_NO = _cue(
+    r"(?:^|,)\W*(?:and\s+|so\s+)?(?:is|are|was|were|does|do|did|has|have|had|will)\b(?!.*\b(?:who|what|which|when|where|how|or)\b)",
+    r"\bwhether\b|是否|是不是|吗",
+)
+COUNT = _cue(r"\bhow\s+many\b|\bnumber\s+of\b|几[个位名家]|多少[个位名家人]")
+WHEN = _cue(r"\bwhen\b|\bhow\s+long\b|\b(?:what|which)\s+(?:year|month|day|date)\b|何时|什么时候|哪一?[年天]|多久")
+WHY = _cue(
+    r"\bwhy\b|\bhow\s+do\s+(?:we|you)\s+know\b|\b(?:source|evidence|proof)\s+(?:for|of|that)\b|\bsays\s+(?:so|who)\b",
+    "为什么|依据|证据",
+)
+EVER = _cue(
+    r"\b(?:ever|at\s+any\s+(?:time|point)|over\s+(?:time|the\s+years)|history|timeline|so\s+far|past\s+(?:and|or)"
+    r"|former(?:ly)?|used\s+to|in\s+turn)\b",
+    "历任|历史|曾经?|历年|先后|过(?!去|程)",
+)
+NOW = _cue(
+    r"\b(?:now|nowadays|currently|current|still|at\s+present|at\s+the\s+moment|these\s+days)\b|现在|目前|现任|当前"
+)
+PAST = _cue(
+    r"\b(?:did|was|were|had)\b",
+    r"\b(?:has|have)\b(?:\s+\S+){0,4}?\s+(?:been|led|run|held|sat|\w{3,}ed)\b",
+    r"\b(?:who|which\s+\w+|many\s+\w+)\s+(?:led|ran|held|sat|took|left|\w{3,}ed)\b",
+)
+FUTURE = _cue(r"\bwill\b|\bgoing\s+to\b|将")
+THEN = _cue(r"\b(?:(?<!and )then|at\s+th(?:e|at)\s+time|that\s+(?:year|month|day))\b|当时|那时")
+PERSON_PRONOUN = _cue(r"\b(?:he|she|him|his|her|hers)\b|(?<!其)[他她](?!们)")
+OTHER_PRONOUN = _cue(r"\b(?:it|its|they|them|their|there(?=\W*$))\b|它们?|[他她]们")
+_POSSESSIVES = _words("his her its their")
+# Words that ask nothing by themselves.
+FILLERS = _words(
+    "a about an and as at back before after between but by during for from how i in instead meant mean no now of ok "
+    "okay on please same since so the then to until what ever 那 么 呢 在 的 年 月 日"
+)
+SMALL_WORDS = FILLERS | _words(
+    "according all any anyone anything are be been can could did do does give going had has have he hello her hi him "
+    "his if is it its list many me much my name not or our remind say says she should show tell than thanks that their "
+    "there these they this those us was we were whats when where whether which who whom whos whose why will with "
+    "would you your s"
+)
+
+
+def with_name_for(pronoun: str, name: str) -> str:
+    return f"{name}'s" if pronoun.lower() in _POSSESSIVES else name
+
+
+def end_by_word_order(question: str, name: str, declared: Property) -> str | None:
+    """The end at which the name stands, when the question uses the property's own verb."""
+    label = declared.title.lower().split()
+    is_verbal = label[0].endswith("s") or label[-1] in ("of", "in", "to", "by", "for", "on", "with")
+    verb = next((word for word in label if word not in SMALL_WORDS), "")
+    stem = re.sub(r"(?:ies|es|s|ed|e|y)$", "", verb)
+    used = re.search(
+        rf"(?<!'s )(?<!direct )(?<!the )\b{re.escape(stem)}(?:e|e?s|ed|y|ie[sd]|y?ing)?\b( by\b)?", question
+    )
+    if not (is_verbal and len(stem) > 2 and used and name in question):
+        return None
+    is_turned = bool(used[1]) != (label[-1] == "by")
+    return "subject" if (question.index(name) < used.start()) != is_turned else "object"

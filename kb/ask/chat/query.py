@@ -1,0 +1,32 @@
+from datetime import datetime
+
+from pydantic import BaseModel
+
+from kb.ask.chat.form import Ask, End
+
+
+class Query(BaseModel):
+    """A question as code can run it. It is stored with its answer, so it holds only ids, keys and dates."""
+
+    ask: Ask = "fact"
+    # Several, when the name fits several.
+    entities: list[int] = []
+    # The second name: what a yes or no is about, or whose predecessor is wanted.
+    others: list[int] = []
+    has_unknown_name: bool = False
+    property: str | None = None
+    end: End | None = None
+    # A first hop, from the entity to those whose `property` is wanted.
+    via: str | None = None
+    via_end: End | None = None
+    at: str | None = None
+    # The question gave no date, and its tense suggested this one.
+    at_is_assumed: bool = False
+    as_of: datetime | None = None
+    since: datetime | None = None
+    is_yes_or_no: bool = False
+    is_count: bool = False
+    is_when: bool = False
+    # What the answer gave, for "he" or "before that" to refer to.
+    answered_entities: list[int] = []
+    answered_day: str | None = None
