@@ -1,10 +1,30 @@
 """One name that may be two things: separate documents give it two values of something that never changes."""
 
+from collections import defaultdict
+from collections.abc import Iterable
+
 from django.db.models import Exists, F, OuterRef, Q, QuerySet, TextField, Value
 from django.db.models.functions import Concat
+from typing_extensions import TypedDict
 
+from governance.duplicates.sources import sources_of
+from kb.ledger.describe import FactView, Named, describe_conflicts
+from kb.ledger.queries import moment
 from kb.models import Base, Conflict, Evidence
 from kb.ontology.store import ontology_of
+
+_UNDECIDED_SHOWN = 30
+
+
+class Namesake(TypedDict):
+    # That of the conflict.
+    id: int
+    old: FactView
+    new: FactView
+    # Those behind `new`.
+    documents: list[int]
+    # The latest others that speak of the entity, and are behind neither fact.
+    undecided: list[Named]
 
 
 def open_namesakes(base: Base) -> QuerySet[Conflict]:
@@ -30,3 +50,27 @@ def open_namesakes(base: Base) -> QuerySet[Conflict]:
 
 def _within(period: str) -> Concat:
     return Concat(period, Value("-"), output_field=TextField())
+
+
+def describe_namesakes(base: Base, conflicts: Iterable[Conflict]) -> list[Namesake]:
+    views = describe_conflicts(conflicts, moment(base))
+    facts = [view[side]["id"] for view in views for side in ("old", "new")]
+    behind: dict[int, set[int]] = defaultdict(set)
+    evidence = Evidence.objects.current().filter(fact_id__in=facts, statement__version__isnull=False)
+    for fact, document in evidence.values_list("fact_id", "statement__version__document_id").distinct():
+        behind[fact].add(document)
+    sources = sources_of([view["old"]["subject"]["id"] for view in views], _UNDECIDED_SHOWN)
+    return [
+        {
+            "id": view["id"],
+            "old": view["old"],
+            "new": view["new"],
+            "documents": sorted(behind[view["new"]["id"]]),
+            "undecided": [
+                {"id": source.document, "name": source.name}
+                for source in sources[view["old"]["subject"]["id"]]
+                if source.document not in behind[view["old"]["id"]] | behind[view["new"]["id"]]
+            ],
+        }
+        for view in views
+    ]

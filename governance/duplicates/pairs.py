@@ -1,15 +1,21 @@
 """A base's open duplicate pairs, with their evidence."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any, Literal
 
 from django.db.models import QuerySet
 from typing_extensions import TypedDict
 
+from governance.duplicates.likeness import cautions
+from governance.duplicates.names import parse
 from governance.duplicates.sides import Side, describe_sides
 from governance.duplicates.wording import REASONS
 from governance.models import Pair
 from kb.models import Base
+from kb.names import fold
+
+_SHORTENED = ("same_name", "other_name", "initials", "acronym", "short_form", "extension")
 
 
 class PairView(TypedDict):
@@ -29,21 +35,40 @@ def open_pairs(base: Base) -> QuerySet[Pair]:
 
 
 def describe_pairs(base: Base, pairs: Iterable[Pair]) -> list[PairView]:
-    """Of open pairs, in a number of queries that does not grow with them."""
+    """In a number of queries that does not grow with them. A pair that has closed meanwhile may be left out."""
     ends = {pair: (pair.entity_id, pair.into_id) for pair in pairs if pair.entity_id and pair.into_id}
+    if not ends:
+        return []
+    shortened = open_pairs(base).filter(entity_id__in=[entity for entity, _ in ends.values()], signal__in=_SHORTENED)
+    fits: dict[int, dict[int, str]] = defaultdict(dict)
+    for entity, into, name in shortened.values_list("entity_id", "into_id", "into__name"):
+        fits[entity][into] = name
     sides = describe_sides(base, {end for two in ends.values() for end in two})
     return [
         {
             "id": pair.id,
             "signal": pair.signal,
             "reason": str(REASONS[pair.signal]),
-            "cautions": [],
+            "cautions": _cautions(pair, sides[entity], sides[into], fits),
             "score": pair.score,
             "entity": sides[entity],
             "into": sides[into],
         }
         for pair, (entity, into) in ends.items()
+        if entity in sides and into in sides
     ]
+
+
+def _cautions(pair: Pair, entity: Side, into: Side, fits: dict[int, dict[int, str]]) -> list[str]:
+    """`fits` has, for an entity, the fuller ones that it may be."""
+    found = cautions(parse(entity["name"]), parse(into["name"]), pair.signal)
+    others = [name for other, name in fits[entity["id"]].items() if other != into["id"]]
+    # Two spellings of one full name do not make its short form ambiguous. Two namesakes do.
+    if pair.signal in _SHORTENED and any(
+        fold(name) == fold(into["name"]) or parse(name).letters != parse(into["name"]).letters for name in others
+    ):
+        found.append("ambiguous")
+    return found
 
 
 def body_for(pair: Pair, kind: Literal["merge", "keep_apart"]) -> dict[str, Any]:

@@ -22,6 +22,8 @@ class Changes:
     # Touched statements that were there before this write, and so may be some fact's evidence.
     earlier: set[int] = field(default_factory=set)
     aliases: set[int] = field(default_factory=set)
+    # Aliases whose entity, names or class changed, or that a judgement of identity names.
+    regrouped: set[int] = field(default_factory=set)
     # Properties whose axioms changed, so that all that follows from them is derived anew.
     derivations: set[str] = field(default_factory=set)
 

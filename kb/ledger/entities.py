@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 from datetime import datetime
+from itertools import product
 from typing import NamedTuple
 
 from kb.ledger.identity import Merge, Name, Split, after_splits, resolve
@@ -35,7 +36,8 @@ _LINKED = f"""
     FROM linked, LATERAL (SELECT * FROM kb_alias WHERE id = linked.id OFFSET 0) alias
 """
 _JUDGEMENTS = """
-    SELECT id, kind, arguments::json FROM kb_action WHERE kind = 'merge' AND active AND aliases && %s::bigint[]
+    SELECT id, kind, arguments::json FROM kb_action
+    WHERE kind IN ('merge', 'keep_apart') AND active AND aliases && %s::bigint[]
     UNION ALL SELECT id, kind, arguments::json FROM kb_action WHERE kind = 'split' AND active AND base_id = %s
     ORDER BY id
 """
@@ -74,15 +76,20 @@ class Directory:
         self.covered: set[int] = {row[0] for row in found}
         self.splits: list[Split] = []
         merges = []
+        apart: dict[int, set[int]] = defaultdict(set)
         for _, kind, named in rows(_JUDGEMENTS, [list(self.covered), base_id]):
             if kind == "merge":
                 merges.append(Merge(named["entity"], named["into"]))
+            elif kind == "keep_apart":
+                for one, other in product(named["entity"], named["other"]):
+                    apart[one].add(other)
+                    apart[other].add(one)
             else:
                 self.splits.append(Split(frozenset(named["entity"]), frozenset(named["documents"]), named["into"]))
 
         mentioned = self._after_splits({row[0] for row in found if row[6]})
         live = [row for row in found if row[0] in mentioned]
-        entities = resolve((Name(*row[:5]) for row in live), merges, ontology)
+        entities = resolve((Name(*row[:5]) for row in live), merges, apart, ontology)
         self.links: set[Link] = set()
         for alias, own, *_, name, _, other_names in live:
             entity = entities[alias]
@@ -106,10 +113,14 @@ class Directory:
     def stored(self) -> dict[Link, int]:
         return {Link(*row[1:]): row[0] for row in rows(_STORED, [list(self.covered)])}
 
-    def store(self, base_id: int, at: datetime) -> set[int]:
-        """Returns the aliases whose statements now read as another entity's."""
+    def store(self, base_id: int, at: datetime, regrouped: set[int]) -> set[int]:
+        """Returns the aliases whose statements now read as another entity's.
+
+        The aliases and entities of the links that come or go are added to `regrouped`.
+        """
         stored = self.stored()
         gone = stored.keys() - self.links
+        regrouped.update(end for link in stored.keys() ^ self.links for end in (link.alias_id, link.entity_id))
         if gone:
             Identity.objects.filter(id__in=[stored[link] for link in gone]).update(recorded_to=at)
         insert(

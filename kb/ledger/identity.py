@@ -1,11 +1,14 @@
 """Which aliases are one entity. Plain Python, like the timeline."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from kb.ontology.schema import Ontology
+
+# For an alias, those that it was kept apart from.
+Apart = Mapping[int, set[int]]
 
 
 class Name(NamedTuple):
@@ -47,9 +50,9 @@ def after_splits(alias: int, document: int | None, splits: Sequence[Split]) -> i
     return alias
 
 
-def resolve(names: Iterable[Name], merges: Iterable[Merge], ontology: Ontology) -> dict[int, Entity]:
+def resolve(names: Iterable[Name], merges: Iterable[Merge], apart: Apart, ontology: Ontology) -> dict[int, Entity]:
     """The entity of each alias. `names` must include all that share a name, a key or a merge with any of them."""
-    entities = {member.id: entity for entity in _by_key_and_name(names, ontology) for member in entity.members}
+    entities = {member.id: entity for entity in _by_key_and_name(names, apart, ontology) for member in entity.members}
     # An entity that nothing mentions any more still links those that were merged with it.
     absent: dict[int, Entity] = {}
     joined: dict[Entity, Entity] = {}
@@ -71,7 +74,7 @@ def resolve(names: Iterable[Name], merges: Iterable[Merge], ontology: Ontology) 
     return {alias: standing([alias]) for alias in entities}
 
 
-def _by_key_and_name(names: Iterable[Name], ontology: Ontology) -> list[Entity]:
+def _by_key_and_name(names: Iterable[Name], apart: Apart, ontology: Ontology) -> list[Entity]:
     entities: list[Entity] = []
     keyed: dict[str, Entity] = {}
     called: dict[str, dict[Entity, Name]] = defaultdict(dict)
@@ -88,7 +91,9 @@ def _by_key_and_name(names: Iterable[Name], ontology: Ontology) -> list[Entity]:
         else:
             namesakes = called[name.folded].items()
             fitting = [entity for entity, known in namesakes if ontology.related(name.class_key, known.class_key)]
-        if len(fitting) == 1:
+        # It may have fitted two when it was kept apart from the one that is left.
+        barred = () if name.key else apart.get(name.id)
+        if len(fitting) == 1 and not (barred and any(member.id in barred for member in fitting[0].members)):
             entity = fitting[0]
         else:
             entity = Entity(name.id, name.class_key, name.key, [])

@@ -42,7 +42,7 @@ def recompute(base: Base, at: datetime, changes: Changes) -> None:
 def _recompute_timelines(base: Base, at: datetime, changes: Changes, ontology: Ontology) -> Iterator[Content]:
     """Yields each asserted fact that came or went."""
     directory = Directory(base.id, changes.aliases, ontology)
-    if moved := directory.store(base.id, at):
+    if moved := directory.store(base.id, at, changes.regrouped):
         changes.add_stored(Statement.objects.filter(Q(subject_id__in=moved) | Q(object_id__in=moved)))
 
     # The slots where the touched statements are now, and those where they were.

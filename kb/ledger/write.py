@@ -73,6 +73,7 @@ class Write:
             self.changes.add_stored(statements.filter(version__document_id=action.document_id))
         if action.aliases:
             self.changes.aliases.update(action.aliases)
+            self.changes.regrouped.update(action.aliases)
             if documents := action.arguments.get("documents"):
                 self.changes.add_stored(statements.filter(version__document_id__in=documents))
         if action.kind in ("bind", "imply", "gloss"):
@@ -96,6 +97,7 @@ class Write:
         ]
         if classes:
             aliases = Alias.objects.filter(base=self.base, class_key__in=classes)
+            self.changes.regrouped.update(aliases.values_list("id", flat=True))
             self.changes.add_stored(statements.filter(Q(subject__in=aliases) | Q(object__in=aliases)))
 
 
@@ -117,6 +119,8 @@ def writing(base: Base, actor: Actor, why: str = "") -> Iterator[Write]:
         yield write
         if write.action:
             recompute(write.base, write.action.at, write.changes)
+            for listener in registered("after_regrouping") if write.changes.regrouped else ():
+                listener(write.base, write.changes.regrouped)
             for listener in registered("after_write"):
                 listener(write.action)
     base.head, base.ontology_tag = write.base.head, write.base.ontology_tag

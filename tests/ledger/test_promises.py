@@ -95,6 +95,7 @@ def draw_request(ledger, data):
         arguments["retime_new"] = lambda: {"conflict": one_of(conflicts), "valid_from": data.draw(dates)}
     if entities:
         arguments["merge"] = lambda: {"entity": one_of(entities), "into": one_of(entities)}
+        arguments["keep_apart"] = lambda: {"entity": one_of(entities), "other": one_of(entities)}
         arguments["split"] = lambda: {"entity": one_of(entities), "documents": [one_of(papers)]}
     kind = one_of(sorted(arguments))
     return {"kind": kind, **arguments[kind]()}

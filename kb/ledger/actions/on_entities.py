@@ -2,9 +2,10 @@
 
 from django.db.models import Q
 
-from kb.errors import Invalid
+from kb.errors import Changed, Invalid
 from kb.ledger.actions import requests
 from kb.ledger.actions.targets import live_document, open_entity
+from kb.ledger.apart import kept_apart
 from kb.ledger.write import Write
 from kb.models import Alias, Evidence, Fact
 
@@ -32,6 +33,9 @@ def merge(write: Write, request: requests.MergeEntities) -> None:
     gone, kept = _two_entities(write, request.entity, request.into)
     if len(keys := {alias.key for alias in gone + kept if alias.key}) > 1:
         raise Invalid(f"they have different keys ({', '.join(sorted(keys))}), so they cannot be one entity")
+    # A person may think again: the earlier judgement then lies dormant until the merge is reverted.
+    if write.actor.agent and kept_apart([request.entity, request.into]):
+        raise Changed(f"{gone[0].name} and {kept[0].name} were kept apart, so only a person can merge them.")
     entity, into = _core(gone), _core(kept)
     summary = f"Merged {gone[0].name} into {kept[0].name}"
     write.log("merge", summary, aliases=entity + into, arguments={"entity": entity, "into": into})
@@ -53,6 +57,8 @@ def split(write: Write, request: requests.SplitEntity) -> None:
     for document in set(documents) - mentioning:
         name = live_document(write, document).version.name
         raise Invalid(f"{name} says nothing of {first.name}", "documents")
+    if mentioning == set(documents):
+        raise Invalid(f"these are all that speak of {first.name}: leave at least one out", "documents")
     other = Alias.objects.create(
         base=write.base, name=first.name, folded=first.folded, class_key=first.class_key, split_off=True
     )

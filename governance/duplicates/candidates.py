@@ -1,0 +1,107 @@
+"""Finds the aliases that are worth comparing with a name, by a bounded number of index probes."""
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from django.db import connection
+
+from governance.duplicates.names import Parts, parse
+from kb.ask.search.sql import planning
+from kb.ledger.sql import rows
+from kb.models.spelling import Plain
+
+# What more names than this have in common says nothing about any two of them.
+CROWD = 20
+_LONGEST_PART = 3
+# The share of a name's trigrams that a misspelling keeps.
+_SHARED_TRIGRAMS = 0.55
+_SHORTEST_MISSPELT = 5
+
+_FILE = """
+    INSERT INTO governance_namekey (key, alias_id) SELECT * FROM unnest(%s::bigint[], %s::bigint[])
+    ON CONFLICT DO NOTHING
+"""
+_FILED = f"""
+    SELECT sought, alias_id FROM unnest(%s::bigint[]) sought, LATERAL (
+        SELECT alias_id FROM governance_namekey WHERE key = sought ORDER BY alias_id DESC LIMIT {CROWD + 1}
+    ) filed
+"""
+_SPELLED = Plain.template % {"expressions": "folded"}
+# `base_id + 0` keeps the planner on the trigram index.
+_SPELLED_ALIKE = f"""
+    SELECT sought, alias_id FROM unnest(%s::text[]) sought, LATERAL (
+        SELECT alias_id FROM (
+            SELECT alias_id, folded FROM kb_identity
+            WHERE {_SPELLED} %%> sought AND base_id + 0 = %s AND recorded_to IS NULL LIMIT {10 * CROWD}
+        ) matching ORDER BY folded <-> sought LIMIT {CROWD}
+    ) alike
+"""
+
+
+class Named(NamedTuple):
+    """An alias under one of its names, as `Identity` has it."""
+
+    alias: int
+    entity: int
+    class_key: str
+    name: str
+    own_name: bool
+
+
+def candidates_for(base_id: int, names: Sequence[Named]) -> dict[Named, set[int]]:
+    """Files the names first, so that they find one another."""
+    keys = {named: list(_keys(parse(named.name))) for named in names}
+    filed = {(_hash(base_id, key), named.alias) for named in keys for key, _ in keys[named]}
+    with connection.cursor() as cursor:
+        cursor.execute(_FILE, [[key for key, _ in filed], [alias for _, alias in filed]])
+    sought = {named: {_hash(base_id, key): key for _, key in keys[named]} for named in keys}
+    shelves = _grouped(rows(_FILED, [list({key for wanted in sought.values() for key in wanted})]))
+
+    # A series of numbered names shares nearly all its trigrams, so that each would read through all the others.
+    spellings = {
+        named: " ".join(parts.words)
+        for named in names
+        if named.own_name and not (parts := parse(named.name)).numbers and len(parts.letters) >= _SHORTEST_MISSPELT
+    }
+    with planning({"pg_trgm.word_similarity_threshold": _SHARED_TRIGRAMS, "enable_seqscan": "off"}):
+        alike = _grouped(rows(_SPELLED_ALIKE, [list(set(spellings.values())), base_id]))
+
+    def found(named: Named) -> Iterator[int]:
+        yield from alike[spellings.get(named)]
+        for hashed, key in sought[named].items():
+            if len(shelves[hashed]) <= CROWD or key.startswith("whole"):
+                yield from shelves[hashed]
+
+    return {named: set(found(named)) - {named.alias} for named in names}
+
+
+def _keys(name: Parts) -> Iterator[tuple[str, str]]:
+    """Where the name is filed, and where it looks for the names that this makes it like."""
+    words, numbers = name.words, " ".join(name.numbers)
+    if numbers:
+        yield (f"numbered {numbers}",) * 2
+    wholes, parts = {name.letters}, {name.letters} if numbers else set(name.acronyms)
+    if len(words) > 1 and not numbers:
+        sizes = range(1, min(len(words), _LONGEST_PART + 1))
+        parts |= {"".join(run) for size in sizes for run in (words[:size], words[-size:])}
+        (wholes if len(words[0]) == 1 else parts).add(words[0][0] + words[-1])
+        yield (f"ends {words[0][:3]} {words[-1]}",) * 2
+    # In alphabetical order, letters are the same for any order of words, any spacing and two swapped letters.
+    for letters in (f"{''.join(sorted(whole))} {numbers}" for whole in wholes):
+        yield f"whole {letters}", f"whole {letters}"
+        yield f"whole {letters}", f"part {letters}"
+    for letters in (f"{''.join(sorted(part))} " for part in parts):
+        yield f"part {letters}", f"whole {letters}"
+
+
+def _hash(base_id: int, key: str) -> int:
+    return int.from_bytes(hashlib.blake2b(f"{base_id} {key}".encode(), digest_size=8).digest(), signed=True)
+
+
+def _grouped(found: list[tuple[object, int]]) -> dict[object, list[int]]:
+    groups: dict[object, list[int]] = defaultdict(list)
+    for sought, alias in found:
+        groups[sought].append(alias)
+    return groups
