@@ -23,6 +23,7 @@ from kb.ledger.declarations import declare
 from kb.ledger.write import Actor
 from kb.models import Conflict, Fact, Reading, Role
 from kb.tokens import issue_token
+from tests.fixtures.errata import held_verdict
 from tests.fixtures.phrases import ALIGNMENT_BODIES, things_to_align
 
 Caller = IntEnum("Caller", ["anonymous", "outsider", "viewer", "editor", "admin", "superuser"])
@@ -74,6 +75,11 @@ LEAST = {
     "api-feed": {"GET": VIEWER},
     "api-changes": {"GET": VIEWER},
     "api-coming-up": {"GET": VIEWER},
+    "api-errata": {"GET": VIEWER},
+    "api-one-erratum": {"POST": EDITOR},
+    "api-errata-accounts": {"GET": VIEWER},
+    "admin:errata": {"GET": VIEWER},
+    "admin:errata_verdicts": {"GET": VIEWER},
     "api-conflicts": {"GET": VIEWER},
     "api-duplicates": {"GET": VIEWER},
     "api-namesakes": {"GET": VIEWER},
@@ -95,12 +101,8 @@ LEAST = {
     "admin:bind": form(EDITOR),
     "admin:imply": form(EDITOR),
     "admin:rules": {"GET": VIEWER},
-    "admin:answer_rule": {"POST": EDITOR},
     "admin:glosses": {"GET": VIEWER},
     "admin:gloss": form(EDITOR),
-    "admin:suggestions": {"GET": VIEWER},
-    "admin:answer_suggestion": {"POST": ADMIN},
-    "admin:preview_suggestion": {"POST": ADMIN},
     "admin:login": form(ANYBODY) | {"PUT": ANYBODY},
     "admin:logout": {"POST": ANYBODY},
     "admin:password_change": form(USER) | {"PUT": USER},
@@ -143,12 +145,17 @@ LEAST = {
     "admin:work": {"GET": VIEWER},
     "admin:retry_job": {"POST": EDITOR},
     "admin:model_check": form(ADMIN),
-    "admin:violations": {"GET": VIEWER},
     "admin:confirm": form(EDITOR),
     "admin:reject": form(EDITOR),
     "admin:correct": form(EDITOR),
-    "admin:conflicts": {"GET": VIEWER},
-    "admin:settle": form(EDITOR),
+    "admin:review": {"GET": VIEWER},
+    "admin:review_answer": {"POST": EDITOR},
+    "admin:review_bulk": {"POST": EDITOR},
+    "admin:review_undo": {"POST": EDITOR},
+    "admin:review_outcomes": {"POST": EDITOR},
+    "api-queues": {"GET": VIEWER},
+    "api-queue": {"GET": VIEWER, "POST": EDITOR},
+    "api-queue-item": {"POST": EDITOR},
     "admin:log": {"GET": VIEWER},
     "admin:revert": form(EDITOR),
     "admin:ontology": {"GET": VIEWER},
@@ -194,15 +201,20 @@ class Scene:
         self.deleted = tell(base, "deleted", "Pia", project=None).document
         act(base, Actor(), {"kind": "delete_document", "document": self.deleted.id})
         self.rule, self.proposal = things_to_align(base)
+        self.verdict = held_verdict(base, self.fact)
 
     def ids(self, route):
         fact = self.derived if route.endswith("proof") else self.fact
         document = self.deleted if route == "admin:restore" else self.failed.document
-        aligned = {"api-glosses": self.rule, "api-proposed-rule": self.proposal}
+        aligned = {
+            "api-queue-item": self.conflict,
+            "api-glosses": self.rule,
+            "api-proposed-rule": self.proposal,
+            "api-one-erratum": self.verdict,
+        }
         return {
             "signature_id": self.rule.signature_id,
             "rule_id": self.rule.id,
-            "proposal_id": self.proposal.id,
             "kb": self.base.id,
             "base_id": self.base.id,
             "id": {"api-evidence": fact, "api-proof": fact, "api-revert": self.action, **aligned}.get(
@@ -212,13 +224,13 @@ class Scene:
             "version_id": self.failed.version.id,
             "entity_id": self.fact.subject_id,
             "fact_id": fact.id,
-            "conflict_id": self.conflict.id,
             "action_id": self.action.id,
         }
 
     def body(self, route):
         return {
             **ALIGNMENT_BODIES,
+            "api-one-erratum": {"answer": "apply"},
             "api-bases": {"name": "Another"},
             "api-base": {"name": "Renamed"},
             # Answered without a model.
@@ -229,6 +241,11 @@ class Scene:
             "api-import-ontology": {"text": "<urn:x:Ship> a <http://www.w3.org/2002/07/owl#Class> ."},
             "api-documents": {"name": "new", "text": "More words."},
             "api-actions": {"kind": "confirm", "fact": self.fact.id},
+            "admin:review_answer": {"choice": "keep_both"},
+            "admin:review_bulk": {"choice": "keep_both", "items": [self.conflict.id]},
+            "admin:review_undo": {"action": self.action.id},
+            "api-queue": {"choice": "keep_both", "items": [{"id": self.conflict.id}]},
+            "api-queue-item": {"choice": "keep_both"},
             "admin:new_base": {"name": "Another"},
             "admin:tokens": {"name": "script", "scope": 1},
             "admin:settings": {"name": "Renamed"},
@@ -264,9 +281,16 @@ class Visitor:
     def url(self, route, scene, **swapped):
         if route == "api-changes":
             return reverse(route, args=[scene.base.id], query={"since": "2020"})
+        if route.startswith("admin:review"):
+            return reverse(route, args=[scene.base.id], query={"queue": "conflicts", "item": scene.conflict.id})
         if route == "api-unknown":
             return "/api/nothing"
-        known = scene.ids(route) | {"job": "alignment", "kind": "keep_both", "app_label": "auth", "token_id": self.token.id}
+        known = scene.ids(route) | {
+            "job": "alignment",
+            "kind": "keep_both",
+            "app_label": "auth",
+            "token_id": self.token.id,
+        }
         known["key"] = "person" if route == "admin:edit_class" else "leads"
         if route == "api-token":
             known["id"] = self.token.id

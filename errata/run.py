@@ -1,0 +1,162 @@
+"""One run over one document: flag, ask, check, ask again, and put what is left through the gate."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import cast
+
+from django.db.models import F
+
+from errata import causes, protocol, second
+from errata.account import charge
+from errata.applying import present_body
+from errata.checks import Change, Checks, Refusal
+from errata.closed import ClosedQuestions
+from errata.due import MOST_FAILURES
+from errata.flags import Item, unreviewed
+from errata.models import Account, Kind, Outcome, Verdict
+from errata.opinions import Opinion, Opinions
+from errata.wording import sentence
+from governance.answers import locked
+from governance.gate import Hold
+from governance.gate.impact import act_unless_held
+from kb.errors import Changed, Invalid, NotFound
+from kb.ledger.write import Actor
+from kb.llm.client import Model
+from kb.llm.errors import BadReply
+from kb.llm.local.weights import Report
+from kb.models import Base, Document
+from kb.ontology.store import ontology_of
+from kb.switches import ERRATA
+from kb.timewords import DateOrder
+
+MOST_FACTS = 2 * protocol.BATCH
+_LONGEST_WORDS = 1000
+
+
+def review(account_id: int, report: Report | None = None) -> None:
+    """Raises BadReply for an unreadable reply, until the document has had its tries."""
+    account = Account.objects.select_related("base", "document__current").get(id=account_id)
+    run = Run(account, report)
+    items, waiting = unreviewed(run.version, run.ontology, MOST_FACTS)
+    if not items:
+        Account.objects.filter(id=account.id).update(due=False, error="")
+        return
+    try:
+        run.ask(items)
+        run.record(waiting)
+    finally:
+        charge(account)
+    if run.fault and account.failures + 1 < MOST_FAILURES:
+        raise run.fault
+
+
+class Run:
+    def __init__(self, account: Account, report: Report | None) -> None:
+        self.account, self.base, self.version = account, account.base, account.document.version
+        self.version.document = account.document
+        self.ontology = ontology_of(self.base)
+        self.model = Model(self.base, self.version, report)
+        self.closed = ClosedQuestions(self.model, self.version, self.ontology) if self.model.is_local else None
+        self.verdicts: list[Verdict] = []
+        self.malformed = 0
+        self.fault: BadReply | None = None
+
+    def ask(self, items: Sequence[Item]) -> None:
+        """An unreadable reply leaves its batch, and any after it, unreviewed. An earlier batch stands."""
+        checks = Checks(self.version, self.ontology, cast(DateOrder, self.base.date_order))
+        changes: dict[Change, Verdict] = {}
+        for start in range(0, len(items), protocol.BATCH):
+            try:
+                opinions = self._first_vote(items[start : start + protocol.BATCH])
+            except BadReply as error:
+                self.fault = error
+                break
+            self.malformed += opinions.malformed
+            for opinion in opinions.given:
+                self.verdicts.append(verdict := self._verdict(opinion))
+                if verdict.kind != Kind.KEEP and (change := self._check(checks, opinion, verdict)):
+                    changes[change] = verdict
+        agreed: Sequence[Change] = ()
+        with suppress(BadReply):
+            agreed = self._second_vote(list(changes)) if changes else ()
+        for change, verdict in changes.items():
+            verdict.outcome, verdict.causes = (
+                (Outcome.APPLIED, []) if change in agreed else (Outcome.HELD, [causes.NOT_SECONDED])
+            )
+
+    def record(self, waiting: int) -> None:
+        """All or nothing. If the switch, the ontology or the text has changed meanwhile, the document stays due."""
+        with locked(Base(id=self.base.id)):
+            unchanged = {"current": self.version, "base__errata": True, "base__ontology_tag": self.base.ontology_tag}
+            if not Document.objects.filter(id=self.version.document_id, **unchanged).exists():
+                return
+            # What is retracted goes first, so that it is no rival of what is written.
+            for verdict in sorted(self.verdicts, key=lambda each: Kind.values.index(each.kind)):
+                if verdict.outcome == Outcome.APPLIED:
+                    self._apply(verdict)
+            Verdict.objects.bulk_create(self.verdicts)
+            flagged = [bool(verdict.flags) for verdict in self.verdicts if verdict.claims]
+            Account.objects.filter(id=self.account.id).update(
+                due=len(flagged) < waiting,
+                failures=F("failures") + 1 if self.fault else 0,
+                error=str(self.fault or ""),
+                flagged=F("flagged") + flagged.count(True),
+                sampled=F("sampled") + flagged.count(False),
+                malformed=F("malformed") + self.malformed,
+            )
+
+    def _first_vote(self, items: Sequence[Item]) -> Opinions:
+        return self.closed.ask(items) if self.closed else protocol.ask(self.model, self.version, self.ontology, items)
+
+    def _second_vote(self, changes: Sequence[Change]) -> Sequence[Change]:
+        if self.closed:
+            return self.closed.seconded(changes)
+        return second.seconded(self.model, self.version, self.ontology, changes)
+
+    def _verdict(self, opinion: Opinion) -> Verdict:
+        row, item = opinion.row, opinion.item
+        verdict = Verdict(
+            base=self.base,
+            document_id=self.version.document_id,
+            version=self.version,
+            kind=row.verdict,
+            outcome=Outcome.KEPT,
+            reason=(row.reason or "")[:_LONGEST_WORDS],
+            model=self.model.name,
+        )
+        if item:
+            verdict.fact_id, verdict.claims, verdict.flags = item.fact, item.claims, list(item.flags)
+            verdict.old, verdict.property = sentence(item.said, self.ontology), item.said.property
+            verdict.aliases = [end for end in (item.said.subject_id, item.said.object_id) if end]
+        return verdict
+
+    def _check(self, checks: Checks, opinion: Opinion, verdict: Verdict) -> Change | None:
+        row, span = opinion.row, checks.find(opinion)
+        verdict.quote = self.version.text[slice(*span)] if span else (row.quote or "")[:_LONGEST_WORDS]
+        verdict.quote_start, verdict.quote_end = span or (None, None)
+        try:
+            change = checks.change(opinion, span)
+        except Refusal as refusal:
+            verdict.outcome, verdict.causes = Outcome.REFUSED, [refusal.cause]
+            if verdict.kind != Kind.RETRACT:
+                verdict.new = " · ".join(str(part or "…") for part in (row.subject, row.property, row.object))
+                verdict.new = verdict.new[:_LONGEST_WORDS]
+            return None
+        if change.new:
+            verdict.new, verdict.statement = sentence(change.new, self.ontology), change.new.model_dump(mode="json")
+            verdict.property = verdict.property or change.new.property or ""
+            verdict.aliases = list(change.aliases)
+        return change
+
+    def _apply(self, verdict: Verdict) -> None:
+        try:
+            done = act_unless_held(self.base, Actor(agent=ERRATA), present_body(verdict, overrules_people=False))
+        except (Changed, NotFound):
+            verdict.outcome, verdict.causes = Outcome.REFUSED, [causes.CHANGED]
+        except Invalid:
+            verdict.outcome, verdict.causes = Outcome.REFUSED, ["malformed"]
+        else:
+            if isinstance(done, Hold):
+                verdict.outcome, verdict.causes = Outcome.HELD, list(done.causes)
+            else:
+                verdict.action = done
