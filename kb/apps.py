@@ -22,7 +22,9 @@ class KbConfig(AppConfig):
 
     def ready(self) -> None:
         register("after_write", "kb.switches.watch_reverts")
-        register("after_write", "kb.review.answers.follow_revert")
+        register("after_write", "kb.review.undoing.follow_revert")
         register("queues", *(f"kb.review.queues.{queue}" for queue in _QUEUES))
         register("jobs", "kb.review.queues.suggestions.surveying")
+        register("after_write", "kb.documents.standing.record_current_version")
+        register("jobs", "kb.ask.search.jobs.indexing", "kb.ask.search.jobs.embedding")
         register("jobs", "kb.alignment.job.alignment")

@@ -1,6 +1,9 @@
 """Celery only carries the work. A message may be lost or repeated."""
 
+from typing import Any
+
 from celery import shared_task
+from celery.signals import worker_ready
 
 from kb import jobs
 
@@ -29,3 +32,9 @@ def rescan() -> None:
     """Looks for backlog of every kind, whether or not a base was written to."""
     jobs.rescan()
     start_jobs()
+
+
+@worker_ready.connect
+def _rescan_at_start(**_: Any) -> None:
+    """A restart may bring other settings, such as a new embedding model."""
+    rescan.delay()

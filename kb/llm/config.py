@@ -3,7 +3,7 @@
 import json
 import os
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
 from django.conf import settings
@@ -16,12 +16,24 @@ _OPENAI = "https://api.openai.com/v1"
 _DEFAULT_LOCAL_NAME = "SmolLM3-3B"
 
 
+class Variables(NamedTuple):
+    """The names of those that set an endpoint, for messages."""
+
+    model: str = "FACTLEDGER_MODEL"
+    url: str = "OPENAI_BASE_URL"
+    key: str = "OPENAI_API_KEY"
+
+
+_FOR_CHAT = Variables()
+
+
 @dataclass(frozen=True)
 class Endpoint:
     url: str
     key: str = field(repr=False)
     model: str
     is_local: bool
+    set_by: Variables = _FOR_CHAT
 
     def __str__(self) -> str:
         return "The local model" if self.is_local else f"The endpoint {_host(self.url)}"
@@ -34,37 +46,47 @@ def _host(url: str) -> str:
 
 def endpoint_host() -> str:
     """Of the endpoint that a named model is asked at. Empty when its address cannot be read."""
-    url = _variable("OPENAI_BASE_URL") or _OPENAI
+    url = variable("OPENAI_BASE_URL") or _OPENAI
     return _host(url) if _is_web_address(url) else ""
 
 
-def _variable(name: str) -> str:
+def variable(name: str) -> str:
     return os.environ.get(name, "").strip()
 
 
 def is_local() -> bool:
     """Naming a model is the only consent to send text elsewhere. A key or an address alone is none."""
-    return not _variable("FACTLEDGER_MODEL")
+    return not variable("FACTLEDGER_MODEL")
 
 
 def model_name() -> str:
-    return _variable("FACTLEDGER_MODEL") or _variable("FACTLEDGER_LOCAL_MODEL") or _DEFAULT_LOCAL_NAME
+    return variable("FACTLEDGER_MODEL") or variable("FACTLEDGER_LOCAL_MODEL") or _DEFAULT_LOCAL_NAME
 
 
 def endpoint(report: Report) -> Endpoint:
     """Fetches and starts the local model if it is the one needed."""
     if is_local():
-        name = _variable("FACTLEDGER_LOCAL_MODEL")
+        name = variable("FACTLEDGER_LOCAL_MODEL")
         server = running_server(settings.FACTLEDGER_HOME, settings.FACTLEDGER_CACHE, name, report)
         return Endpoint(server.url, server.key, model_name(), is_local=True)
-    url, key = _variable("OPENAI_BASE_URL") or _OPENAI, _variable("OPENAI_API_KEY")
+    return _remote(_FOR_CHAT)
+
+
+def embedding_endpoint() -> Endpoint:
+    """The chat model's, unless it has an address of its own. That one never gets the chat model's key."""
+    own = Variables("FACTLEDGER_EMBEDDING_MODEL", "FACTLEDGER_EMBEDDING_URL", "FACTLEDGER_EMBEDDING_KEY")
+    return _remote(own if variable(own.url) else Variables(own.model))
+
+
+def _remote(names: Variables) -> Endpoint:
+    url, key = variable(names.url) or _OPENAI, variable(names.key)
     if not _is_web_address(url):
-        raise ModelError("OPENAI_BASE_URL is not an address such as http://localhost:11434/v1.")
+        raise ModelError(f"{names.url} is not an address such as http://localhost:11434/v1.")
     if not key and url == _OPENAI:
-        raise ModelError("FACTLEDGER_MODEL is set, so set OPENAI_API_KEY, or OPENAI_BASE_URL for another endpoint.")
+        raise ModelError(f"{names.model} is set, so set {names.key}, or {names.url} for another endpoint.")
     if not (key.isascii() and key.isprintable()):
-        raise ModelError("OPENAI_API_KEY has a character that no key has, such as a line break or a curly quote.")
-    return Endpoint(url, key, model_name(), is_local=False)
+        raise ModelError(f"{names.key} has a character that no key has, such as a line break or a curly quote.")
+    return Endpoint(url, key, variable(names.model), is_local=False, set_by=names)
 
 
 def _is_web_address(url: str) -> bool:
@@ -76,7 +98,7 @@ def _is_web_address(url: str) -> bool:
 
 
 def timeout() -> float:
-    text = _variable("FACTLEDGER_MODEL_TIMEOUT") or ("900" if is_local() else "120")
+    text = variable("FACTLEDGER_MODEL_TIMEOUT") or ("900" if is_local() else "120")
     if not text.replace(".", "", 1).isdecimal() or not 0 < float(text) <= 86_400:
         raise ModelError(f"FACTLEDGER_MODEL_TIMEOUT is {text!r}, not a number of seconds up to 86400.")
     return float(text)
@@ -85,7 +107,7 @@ def timeout() -> float:
 def options() -> dict[str, Any]:
     """Fields that the operator adds to every request, or with null removes from it."""
     try:
-        fields = json.loads(_variable("FACTLEDGER_MODEL_OPTIONS") or "{}")
+        fields = json.loads(variable("FACTLEDGER_MODEL_OPTIONS") or "{}")
     except ValueError:
         fields = None
     if not isinstance(fields, dict):

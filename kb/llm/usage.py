@@ -44,6 +44,12 @@ def tokens_of(body: dict[str, Any], completion: dict[str, Any] | None) -> dict[s
     }
 
 
+def embedding_tokens_of(body: dict[str, Any], answer: dict[str, Any] | None) -> dict[str, int | None]:
+    """Likewise, for a request to embed texts."""
+    prompt = _count(answer, "usage", "prompt_tokens") or None
+    return {"prompt_tokens": prompt, "charged_tokens": 0 if answer is None else prompt or _estimate(body["input"])}
+
+
 def _part(value: Any, *path: str | int) -> Any:
     try:
         for step in path:

@@ -48,6 +48,11 @@ def model_file(cache: Path, name: str, report: Report) -> Path:
         ) from error
 
 
+def is_fetched(cache: Path, name: str) -> bool:
+    """False only for a model that is still to be downloaded."""
+    return bool(_fetched(cache / "models", name) or (name and not _HUB_FILE.fullmatch(name)) or Path(name).is_file())
+
+
 def _fetched(folder: Path, name: str) -> Path | None:
     paths = [folder / name] if name else [folder / READY_BUILD, folder / PACKED]
     return next((path for path in paths if path.is_file()), None)
@@ -60,7 +65,7 @@ def _fetch(folder: Path, name: str, report: Report) -> Path:
     repository, filename = _split(name)
     unfinished = folder / "unfinished" / repository
     if is_ready:
-        _download(repository, filename, unfinished, _percentages("Fetching the local model", report))
+        download(repository, filename, unfinished, _percentages("Fetching the local model", report))
     else:
         _pack_from_publisher(unfinished, unfinished / filename, report)
     target = folder / name
@@ -92,15 +97,15 @@ def _pack_from_publisher(folder: Path, target: Path, report: Report) -> None:
     from kb.llm.local import pack
 
     for filename in pack.SMALL_FILES:
-        _download(PUBLISHER, filename, folder, lambda share: None)
+        download(PUBLISHER, filename, folder, lambda share: None)
     shards = sorted(set(pack.shards(folder).values()))
     for number, shard in enumerate(shards, 1):
         activity = f"Fetching the local model, part {number} of {len(shards)}"
-        _download(PUBLISHER, shard, folder, _percentages(activity, report))
+        download(PUBLISHER, shard, folder, _percentages(activity, report))
     pack.pack(folder, target, _percentages("Packing the local model", report))
 
 
-def _download(repository: str, filename: str, folder: Path, progress: Callable[[float], None]) -> None:
+def download(repository: str, filename: str, folder: Path, progress: Callable[[float], None]) -> None:
     from huggingface_hub import hf_hub_download
 
     class Meter(tqdm):  # type: ignore[type-arg]
