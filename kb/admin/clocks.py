@@ -5,26 +5,23 @@ from datetime import datetime
 from typing import Any
 from urllib.parse import urlencode
 
-from django import forms
+from django.db.models import QuerySet
 from django.utils.translation import gettext_lazy as _
 
-from kb.admin.forms import PageForm, PeriodField
+from kb.admin.forms import MomentField, PageForm, PeriodField
 from kb.admin.visits import BaseVisit
-from kb.admin.wording import period_words
 from kb.ledger.queries import moment, spell_instant
+from kb.models import Action
 from kb.periods import MICROSECOND, Period, optional_period
+from kb.wording import period_words
 
 
 class ClocksForm(PageForm):
     at = PeriodField(
         _("any date"), label=_("True on"), required=False, help_text=_("Write 2024, 2024-07 or 2024-07-05")
     )
-    as_of = forms.CharField(
-        label=_("As we knew it on"),
-        required=False,
-        max_length=50,
-        help_text=_("Leaves out whatever the base learnt later"),
-        widget=forms.TextInput({"placeholder": _("now")}),
+    as_of = MomentField(
+        _("now"), label=_("As we knew it on"), required=False, help_text=_("Leaves out whatever the base learnt later")
     )
 
 
@@ -51,11 +48,11 @@ def read_clocks(visit: BaseVisit, form: ClocksForm) -> Clocks | None:
     return None
 
 
-def clocks_context(visit: BaseVisit, clocks: Clocks | None) -> dict[str, Any]:
-    """In the past, it names the next thing that happened, and offers no action on facts that may be gone."""
+def clocks_context(visit: BaseVisit, clocks: Clocks | None, actions: QuerySet[Action] | None = None) -> dict[str, Any]:
+    """In the past, it names the next of those actions, and offers no action on facts that may be gone."""
     if not (clocks and clocks.is_past):
         return {"clocks": clocks}
-    following = visit.base.actions.filter(at__gt=clocks.moment).order_by("at").first()
+    following = (visit.base.actions if actions is None else actions).filter(at__gt=clocks.moment).order_by("at").first()
     return {"clocks": clocks, "following": following, "can_edit": False}
 
 

@@ -11,6 +11,7 @@ from django.utils.translation import gettext_lazy as _
 
 from kb.admin.forms import PageForm
 from kb.admin.previews import sides_of
+from kb.admin.summaries import in_language
 from kb.admin.visits import BaseVisit
 from kb.inputs import MAX_QUOTE
 from kb.ledger.actions import act, preview
@@ -47,7 +48,7 @@ def decide(
     if form.is_valid():
         with form.showing_refusals():
             action = act(visit.base, visit.actor, form.arguments() | body)
-            messages.success(visit.request, action.summary)
+            messages.success(visit.request, in_language(action.summary))
             return redirect(back)
     return visit.render("decision", title, form=form, back=back, submit=title, **context)
 

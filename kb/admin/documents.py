@@ -3,23 +3,24 @@
 from datetime import datetime
 from typing import Any
 
-from django.db.models import Exists, Min, OuterRef, QuerySet
-from django.http import FileResponse, HttpResponse
-from django.shortcuts import render
+from django import forms
+from django.db.models import Exists, OuterRef, QuerySet
+from django.http import FileResponse, HttpRequest, HttpResponse
 from django.utils.translation import gettext_lazy as _
 
 from kb.admin.fact_rows import rows_for
 from kb.admin.forms import SearchForm
-from kb.admin.paging import number_in, paged
-from kb.admin.passages import Passage, passage_of
+from kb.admin.margins import annotated
+from kb.admin.paging import FACTS_A_PAGE, number_in, paged
+from kb.admin.parts import document_parts
+from kb.admin.passages import Span, find_words, passage_around, passage_from
 from kb.admin.visits import BaseVisit, base_page
 from kb.documents.originals import download
 from kb.documents.versions import state_of
 from kb.errors import NotFound
-from kb.ledger.queries import facts_from
+from kb.inputs import MAX_NAME
 from kb.llm.usage import spend
-from kb.models import Base, Document, Drop, ModelCall, Reading, Role, Rule, Statement, Version
-from kb.ontology.store import ontology_of
+from kb.models import Base, Document, Drop, Evidence, Fact, ModelCall, Reading, Role, Statement, Version
 
 BUSY = (Reading.State.QUEUED, Reading.State.READING)
 
@@ -36,6 +37,10 @@ DROP_REASONS = {
     "replaced": _("The document gives it only as what was replaced"),
     "over_budget": _("The passage needed too many questions"),
 }
+
+
+class FindForm(SearchForm):
+    q = forms.CharField(label=_("Find in the text"), required=False, max_length=MAX_NAME)
 
 
 def documents_of(base: Base) -> QuerySet[Document]:
@@ -63,44 +68,36 @@ def documents(visit: BaseVisit) -> HttpResponse:
 @base_page(Role.VIEWER)
 def document(visit: BaseVisit, document_id: int) -> HttpResponse:
     shown, request, now = document_in(visit, document_id), visit.request, visit.base.head
-    facts = paged(request, facts_from(shown, now).order_by("id"))
-    rows = rows_for(visit.base, facts.rows, now)
-    for row in rows:
-        row.quotes.sort(key=lambda quote: not quote.version or quote.version.document_id != document_id)
-    unmatched = (
-        Statement.objects.filter(version=shown.version, action__active=True, rule=None)
-        .exclude(property__in=list(ontology_of(visit.base).properties))
-        .exclude(
-            Exists(Statement.objects.filter(source=OuterRef("id"), rule__kind=Rule.Kind.BINDING, rule__stands=True))
-        )
-    )
+    stale = paged(request, _stale_facts(shown, now).order_by("id"), size=FACTS_A_PAGE)
     calls = ModelCall.objects.filter(version__document=shown)
     versions = shown.versions.select_related("action__user").defer("text").order_by("-id")
+    drops = Drop.objects.filter(reading__version=shown.version).order_by("id")
     return visit.render(
         "document",
         shown.version.name,
         crumbs=[(_("Documents"), visit.url("documents"))],
-        **_state(shown),
-        page=facts,
-        rows=rows,
-        unmatched=paged(request, unmatched.select_related("subject", "object").order_by("id"), "unmatched"),
-        drops=paged(request, Drop.objects.filter(reading__version=shown.version).order_by("id"), "drops"),
+        **reading_state(shown),
+        **_text(visit, shown),
+        page=stale,
+        rows=rows_for(visit.base, stale.rows, now),
+        drops=paged(request, drops, "drops", size=FACTS_A_PAGE),
         drop_reasons=DROP_REASONS,
-        versions=paged(request, versions, "versions"),
+        versions=paged(request, versions, "versions", size=FACTS_A_PAGE),
         arrived=_arrival(shown),
         usage=spend(calls),
         models=calls.values_list("model", flat=True).distinct().order_by("model"),
-        passage=_passage(visit, shown),
+        parts=document_parts(visit, shown),
     )
 
 
 @base_page(Role.VIEWER)
 def progress(visit: BaseVisit, document_id: int) -> HttpResponse:
     """Polled by a document's page, which reloads once there is something new to show."""
-    state = _state(document_in(visit, document_id))
-    if not state["busy"]:
+    state = reading_state(document_in(visit, document_id))
+    in_place = "in_place" in visit.request.GET
+    if not (state["busy"] or in_place):
         return HttpResponse(headers={"HX-Refresh": "true"})
-    return render(visit.request, "pages/parts/progress.html", {"base": visit.base, **state})
+    return visit.fragment("progress", in_place=in_place, **state)
 
 
 @base_page(Role.VIEWER)
@@ -108,15 +105,15 @@ def original(visit: BaseVisit, document_id: int, version_id: int) -> FileRespons
     return download(_version(document_in(visit, document_id), version_id))
 
 
-def _state(shown: Document) -> dict[str, Any]:
+def reading_state(shown: Document) -> dict[str, Any]:
     state = state_of(shown)
     return {"document": shown, "state": state, "busy": state in BUSY}
 
 
 def _arrival(shown: Document) -> datetime:
     """When the base first learnt from it. Documents that are added together are read one after the other."""
-    learnt = Statement.objects.filter(version__document=shown).aggregate(at=Min("action__at"))["at"]
-    return learnt or shown.actions.earliest("id").at
+    telling = shown.actions.filter(Exists(Statement.objects.filter(action=OuterRef("id")))).order_by("id")
+    return telling.values_list("at", flat=True).first() or shown.actions.earliest("id").at
 
 
 def _version(shown: Document, version_id: int) -> Version:
@@ -126,11 +123,40 @@ def _version(shown: Document, version_id: int) -> Version:
     return version
 
 
-def _passage(visit: BaseVisit, shown: Document) -> Passage:
+def _stale_facts(shown: Document, now: datetime) -> QuerySet[Fact]:
+    earlier = list(shown.versions.filter(id__lt=shown.version.id).values_list("id", flat=True))
+    evidence = Evidence.objects.as_of(now).filter(statement__version__in=earlier)
+    return Fact.objects.as_of(now).filter(id__in=evidence.values("fact_id"), stale=True)
+
+
+def _text(visit: BaseVisit, shown: Document) -> dict[str, Any]:
+    request, form = visit.request, FindForm(visit.request.GET)
+    version, sought = _sought(request, shown)
+    if form.words:
+        sought = find_words(version, form.words, number_in(request, "after") or 0)
+    start = number_in(request, "from")
+    passage = passage_around(version, sought[0]) if sought and start is None else passage_from(version, start or 0)
+
+    def link(offset: int) -> str:
+        return visit.url("document", shown.id, version=version.id, **{"from": offset})
+
+    return {
+        "form": form,
+        "sought": sought,
+        "passage": passage,
+        "margin": annotated(visit.base, passage, sought),
+        "windows": {
+            "previous_link": passage.start and link(passage.previous_start),
+            "next_link": passage.end < passage.length and link(passage.end),
+        },
+    }
+
+
+def _sought(request: HttpRequest, shown: Document) -> tuple[Version, Span | None]:
     """A quote is shown in the version that it was taken from."""
-    quoted = None
-    if statement_id := number_in(visit.request, "quote"):
+    version_id, start, end = (number_in(request, name) for name in ("version", "start", "end"))
+    if statement_id := number_in(request, "quote"):
         quoted = Statement.objects.filter(id=statement_id, version__document=shown).first()
-    version_id = (quoted and quoted.version_id) or number_in(visit.request, "version")
+        version_id, start, end = (quoted.version_id, quoted.quote_start, quoted.quote_end) if quoted else (None,) * 3
     version = _version(shown, version_id) if version_id else shown.version
-    return passage_of(visit.request, version, quoted)
+    return version, (start or 0, end) if end else None

@@ -2,17 +2,17 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from datetime import date, datetime
+from datetime import datetime
 from typing import NamedTuple
 
 from django.utils.translation import gettext_lazy as _
 
-from kb.admin.wording import Interval, days_words, interval_words, value_words
 from kb.ledger.describe import FactView, describe_facts
 from kb.ledger.timeline.claims import DOUBTFUL_BELOW
 from kb.models import Base, Fact, Version
 from kb.ontology.schema import Ontology
 from kb.ontology.store import ontology_of
+from kb.wording import Interval, fact_interval, value_words
 
 
 class Mark(NamedTuple):
@@ -64,8 +64,8 @@ class FactRow:
     rule: object
 
 
-def rows_for(base: Base, facts: Iterable[Fact], moment: datetime) -> list[FactRow]:
-    return fact_rows(base, describe_facts(facts, moment))
+def rows_for(base: Base, facts: Iterable[Fact], moment: datetime, quotes: int = 2) -> list[FactRow]:
+    return fact_rows(base, describe_facts(facts, moment, quotes))
 
 
 def fact_rows(base: Base, views: Sequence[FactView]) -> list[FactRow]:
@@ -73,6 +73,11 @@ def fact_rows(base: Base, views: Sequence[FactView]) -> list[FactRow]:
     quoted = {item["version"] for view in views for item in view["evidence"] if item["version"]}
     versions = Version.objects.only("document_id", "name", "date", "ready").in_bulk(quoted)
     return [_row(view, ontology, versions) for view in views]
+
+
+def plain_row(view: FactView, ontology: Ontology) -> FactRow:
+    """With no query, and so without its quotes' documents."""
+    return _row(view, ontology, {})
 
 
 def _row(view: FactView, ontology: Ontology, versions: dict[int, Version]) -> FactRow:
@@ -84,7 +89,7 @@ def _row(view: FactView, ontology: Ontology, versions: dict[int, Version]) -> Fa
         fact=view,
         property=declared.title if declared else view["property"],
         value=value_words(view["value"] or "", view["unit"] or "", declared),
-        interval=Interval(str(_("Always"))) if timeless and view["holds_from"] else _interval(view),
+        interval=fact_interval(view, declared),
         marks=[mark for name, mark in MARKS.items() if marked.get(name)],
         quotes=[
             Quote(item["statement"], item["quote"], versions.get(item["version"] or 0)) for item in view["evidence"]
@@ -93,10 +98,3 @@ def _row(view: FactView, ontology: Ontology, versions: dict[int, Version]) -> Fa
         has_dates=not timeless,
         rule=AXIOMS.get(view["axiom"] or ""),
     )
-
-
-def _interval(view: FactView) -> Interval:
-    first, last = (date.fromisoformat(day) if day else None for day in (view["holds_from"], view["holds_to"]))
-    if view["derived"] and first:
-        return Interval(days_words(first, last))
-    return interval_words(view["valid_from"], view["valid_to"], first, last, view["opening"])

@@ -9,13 +9,14 @@ from django.utils.translation import gettext_lazy as _
 
 from kb.admin.clocks import ClocksForm, clocks_context, read_clocks
 from kb.admin.decisions import DecisionForm, decide
+from kb.admin.documents import document_in
 from kb.admin.fact_rows import rows_for
 from kb.admin.forms import EndField, LongSelect, PeriodField
-from kb.admin.paging import paged
+from kb.admin.lookups import fact_in
+from kb.admin.paging import FACTS_A_PAGE, number_in, paged
 from kb.admin.visits import FORM, BaseVisit, base_page
 from kb.ask.export import MEDIA_TYPES, download
-from kb.errors import Invalid, NotFound
-from kb.ledger.queries import find_facts, find_premises
+from kb.ledger.queries import facts_from, find_facts
 from kb.models import Fact, Role
 from kb.ontology.schema import Ontology
 from kb.ontology.store import ontology_of
@@ -23,6 +24,7 @@ from kb.ontology.store import ontology_of
 
 class FactsForm(ClocksForm):
     property = forms.ChoiceField(label=_("Property"), required=False, widget=LongSelect)
+    document = forms.CharField(required=False, widget=forms.HiddenInput)
 
     def __init__(self, *args: Any, ontology: Ontology) -> None:
         super().__init__(*args)
@@ -60,54 +62,35 @@ def facts(visit: BaseVisit) -> HttpResponseBase:
     context = clocks_context(visit, clocks)
     if clocks:
         found = find_facts(visit.base, clocks.moment, property=form.cleaned_data["property"] or None, at=clocks.at)
+        if document_id := number_in(visit.request, "document"):
+            context["document"] = document_in(visit, document_id)
+            found &= facts_from(context["document"], clocks.moment)
         for format in MEDIA_TYPES:
             if visit.request.GET.get("format") == format:
                 return download(visit.base, found, clocks.moment, format)
-        listed = paged(visit.request, found.order_by("-id"))
+        listed = paged(visit.request, found.order_by("-id"), size=FACTS_A_PAGE)
         context |= {"page": listed, "rows": rows_for(visit.base, listed.rows, clocks.moment)}
     return visit.render("facts", _("Facts"), form=form, **context)
-
-
-@base_page(Role.VIEWER)
-def proof(visit: BaseVisit, fact_id: int) -> HttpResponse:
-    fact, form = _fact(visit, fact_id), ClocksForm(visit.request.GET)
-    clocks = read_clocks(visit, form)
-    if clocks is None:
-        raise Invalid(str(_("The dates in this address cannot be read.")))
-    premises = find_premises(fact, clocks.moment)
-    if not premises:
-        raise NotFound(_("This fact is not derived, or did not stand at that moment."))
-    conclusion, *rows = rows_for(visit.base, [fact, *premises], clocks.moment)
-    crumbs = [(_("Facts"), visit.url("facts"))]
-    context = clocks_context(visit, clocks)
-    return visit.render("proof", _("Proof"), crumbs=crumbs, conclusion=conclusion, rows=rows, **context)
 
 
 @base_page(Role.EDITOR, FORM)
 def confirm(visit: BaseVisit, fact_id: int) -> HttpResponse:
     lead = _("You vouch for this fact. It is then certain, and can end the facts that came before it.")
-    return _decide(visit, _fact(visit, fact_id), "confirm", _("Confirm this fact"), lead)
+    return _decide(visit, fact_in(visit, fact_id), "confirm", _("Confirm this fact"), lead)
 
 
 @base_page(Role.EDITOR, FORM)
 def reject(visit: BaseVisit, fact_id: int) -> HttpResponse:
     lead = _("Reject a fact that was never true. If it was true and has ended, correct its end instead.")
-    return _decide(visit, _fact(visit, fact_id), "reject", _("Reject this fact"), lead)
+    return _decide(visit, fact_in(visit, fact_id), "reject", _("Reject this fact"), lead)
 
 
 @base_page(Role.EDITOR, FORM)
 def correct(visit: BaseVisit, fact_id: int) -> HttpResponse:
-    fact = _fact(visit, fact_id)
+    fact = fact_in(visit, fact_id)
     form = CorrectionForm.of(visit.request, initial={"valid_from": fact.valid_from, "valid_to": fact.valid_to})
     lead = _("Your dates beat whatever any document says about this fact, now or later.")
     return _decide(visit, fact, "correct", _("Correct the dates"), lead, form)
-
-
-def _fact(visit: BaseVisit, fact_id: int) -> Fact:
-    fact = Fact.objects.filter(base=visit.base, id=fact_id).first()
-    if fact is None:
-        raise NotFound(_("This base has no such fact."))
-    return fact
 
 
 def _decide(

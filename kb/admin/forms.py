@@ -79,6 +79,13 @@ class PeriodField(forms.CharField):
             raise ValidationError(str(error)) from None
 
 
+class MomentField(forms.CharField):
+    """A moment on the record clock, which the ledger reads."""
+
+    def __init__(self, placeholder: Any = "", **options: Any) -> None:
+        super().__init__(max_length=50, widget=forms.TextInput({"placeholder": placeholder}), **options)
+
+
 class EndField(PeriodField):
     def validate(self, value: str) -> None:
         if value != UNKNOWN:

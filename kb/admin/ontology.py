@@ -12,7 +12,6 @@ from kb.admin.paging import paged
 from kb.admin.previews import sides_of
 from kb.admin.term_forms import DATATYPES, ClassForm, PropertyForm, TermForm
 from kb.admin.visits import FORM, BaseVisit, base_page
-from kb.admin.wording import class_titles
 from kb.errors import NotFound
 from kb.ledger.actions import preview_declaration
 from kb.ledger.declarations import declare
@@ -20,6 +19,7 @@ from kb.models import Role
 from kb.names import fold
 from kb.ontology.schema import Term
 from kb.ontology.store import ontology_of
+from kb.wording import class_titles
 
 
 @base_page(Role.VIEWER)

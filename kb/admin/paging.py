@@ -11,6 +11,8 @@ from django.utils.translation import gettext as _
 from kb.errors import Invalid
 
 PAGE_SIZE = 50
+# Facts with their quotes take more room, and more time to draw.
+FACTS_A_PAGE = 25
 
 Row = TypeVar("Row")
 
@@ -23,16 +25,19 @@ class Page(Generic[Row]):
     next_link: str
 
 
-def paged(request: HttpRequest, rows: QuerySet[Any, Row] | Sequence[Row], parameter: str = "page") -> Page[Row]:
+def paged(
+    request: HttpRequest, rows: QuerySet[Any, Row] | Sequence[Row], parameter: str = "page", size: int | None = None
+) -> Page[Row]:
     """`parameter` tells the lists of one page apart."""
     number = number_in(request, parameter) or 1
-    start = (number - 1) * PAGE_SIZE
-    found = list(rows[start : start + PAGE_SIZE + 1])
+    size = size or PAGE_SIZE
+    start = (number - 1) * size
+    found = list(rows[start : start + size + 1])
     return Page(
-        found[:PAGE_SIZE],
+        found[:size],
         number,
         link_with(request, parameter, number - 1) if number > 1 else "",
-        link_with(request, parameter, number + 1) if len(found) > PAGE_SIZE else "",
+        link_with(request, parameter, number + 1) if len(found) > size else "",
     )
 
 

@@ -2,39 +2,82 @@
 
 from dataclasses import dataclass
 
-from django.db.models.functions import Substr
-from django.http import HttpRequest
+from django.db.models import QuerySet, Value
+from django.db.models.functions import Length, Lower, StrIndex, Substr
 
-from kb.admin.paging import link_with, number_in
 from kb.documents.limits import MAX_CHARACTERS
 from kb.models import Statement, Version
 
-WINDOW = 30_000
-BEFORE_QUOTE = 2_000
+WINDOW = 12_000
+# A window ends sooner where quotes are dense, as in a table.
+MOST_QUOTES = 24
+_LEAD, _LEADING_QUOTES = 1_500, 6
+_LINE = 300
+
+Span = tuple[int, int]
 
 
 @dataclass(frozen=True)
 class Passage:
     version: Version
-    before: str
-    marked: str
-    after: str
-    previous_link: str
-    next_link: str
+    start: int
+    text: str
+    length: int
+
+    @property
+    def end(self) -> int:
+        return self.start + len(self.text)
+
+    @property
+    def is_whole(self) -> bool:
+        return len(self.text) == self.length
+
+    @property
+    def percent(self) -> int:
+        return 100 * self.end // self.length
+
+    @property
+    def previous_start(self) -> int:
+        return _back(self.version, self.start, WINDOW - 2 * _LINE, MOST_QUOTES - _LEADING_QUOTES)
 
 
-def passage_of(request: HttpRequest, version: Version, quoted: Statement | None) -> Passage:
-    mark = (quoted.quote_start or 0, quoted.quote_end or 0) if quoted else (0, 0)
-    asked = number_in(request, "from")
-    start = max(0, mark[0] - BEFORE_QUOTE) if asked is None else min(asked, MAX_CHARACTERS)
-    found: str = Version.objects.values_list(Substr("text", start + 1, WINDOW + 1), flat=True).get(id=version.id)
-    text = found[:WINDOW]
-    first, last = (max(0, offset - start) for offset in mark)
-    return Passage(
-        version,
-        text[:first],
-        text[first:last],
-        text[last:],
-        link_with(request, "from", max(0, start - WINDOW)) if start else "",
-        link_with(request, "from", start + WINDOW) if len(found) > WINDOW else "",
+def passage_around(version: Version, offset: int) -> Passage:
+    return passage_from(version, _back(version, offset, _LEAD, _LEADING_QUOTES))
+
+
+def passage_from(version: Version, start: int) -> Passage:
+    """It starts and ends with a line, where one is near."""
+    start = min(start, MAX_CHARACTERS)
+    lead = min(start, _LINE)
+    found, length = Version.objects.values_list(Substr("text", start - lead + 1, lead + WINDOW), Length("text")).get(
+        id=version.id
     )
+    start = min(start, length)
+    before, text = found[:lead], found[lead:]
+    starts = _quote_starts(version).filter(quote_start__range=(start, start + WINDOW)).order_by("quote_start")
+    if beyond := starts[MOST_QUOTES : MOST_QUOTES + 1]:
+        text = text[: beyond[0] - start]
+    if start + len(text) < length:
+        text = text[: text.rfind("\n", max(len(text) - 3 * _LINE, 1)) + 1 or len(text)]
+    head = before.rpartition("\n")[2] if text and ("\n" in before or start == lead) else ""
+    return Passage(version, start - len(head), head + text, length)
+
+
+def find_words(version: Version, words: str, after: int) -> Span | None:
+    """The next place that has them, in any letter case. Past the last, it is the first again."""
+    for start in dict.fromkeys((min(after, MAX_CHARACTERS), 0)):
+        place = StrIndex(Lower(Substr("text", start + 1)), Lower(Value(words)))
+        if found := Version.objects.values_list(place, flat=True).get(id=version.id):
+            return start + found - 1, start + found - 1 + len(words)
+    return None
+
+
+def _quote_starts(version: Version) -> QuerySet[Statement, int]:
+    return Statement.objects.filter(version=version).values_list("quote_start", flat=True).distinct()  # type: ignore[return-value]
+
+
+def _back(version: Version, offset: int, characters: int, quotes: int) -> int:
+    """That many characters earlier, or that many quotes if they are fewer characters."""
+    start = max(0, min(offset, MAX_CHARACTERS) - characters)
+    earlier = _quote_starts(version).filter(quote_start__gte=start, quote_start__lt=offset).order_by("-quote_start")
+    return next(iter(earlier[quotes : quotes + 1]), start)

@@ -12,7 +12,6 @@ from django.utils.translation import gettext_lazy as _
 from kb.admin.decisions import DecisionForm, decide
 from kb.admin.paging import paged
 from kb.admin.visits import FORM, WRITE, BaseVisit, base_page
-from kb.admin.wording import class_titles
 from kb.alignment.candidates import Candidate, fitting
 from kb.alignment.describe import describe_signatures
 from kb.alignment.job import alignment
@@ -21,6 +20,7 @@ from kb.errors import NotFound
 from kb.models import Role, Signature, Statement
 from kb.ontology.schema import Ontology
 from kb.ontology.store import ontology_of
+from kb.wording import class_titles
 
 TABS: dict[Standing, object] = {"unbound": _("Unbound"), "bound": _("Bound"), "all": _("All phrases")}
 # No key or code has this spelling.

@@ -1,16 +1,30 @@
-"""Template filters for the pages."""
+"""Template filters and tags for the pages."""
 
 from collections.abc import Mapping
 
 from django import template
+from django.utils.safestring import SafeString
+from django.utils.translation import gettext_lazy as _
 
+from kb.access import bases_of
 from kb.admin.clocks import just_before
-from kb.admin.wording import period_words
+from kb.admin.parts import Part
+from kb.admin.summaries import in_language
 from kb.documents.versions import state_of
 from kb.ledger.queries import spell_instant
+from kb.models import Action, Base
 from kb.periods import period
+from kb.wording import period_words
+
+AGENTS = {
+    "reader": _("The reader"),
+    "governor": _("The governor"),
+    "errata": _("The errata agent"),
+    "alignment": _("Alignment"),
+}
 
 register = template.Library()
+register.filter(in_language)
 register.filter(just_before)
 register.filter(spell_instant)
 register.filter(state_of)
@@ -24,3 +38,22 @@ def in_words(date: str) -> str:
 @register.filter
 def named_in(key: str, names: Mapping[str, object]) -> object:
     return names.get(key, key)
+
+
+@register.filter
+def actor_name(action: Action) -> object:
+    return action.user.username if action.user else AGENTS.get(action.agent, action.agent or "Factledger")
+
+
+@register.simple_tag(takes_context=True)
+def asked_base(context: template.RequestContext) -> Base | None:
+    """The base that the header's search and chat go to."""
+    base: Base | None = context.get("base")
+    return base or bases_of(context.request.user).order_by("-head").first()
+
+
+@register.simple_tag(takes_context=True)
+def include_part(context: template.RequestContext, part: Part) -> SafeString:
+    assert context.template
+    with context.push(part.context):
+        return context.template.engine.get_template(part.template).render(context)

@@ -11,9 +11,9 @@ from django.utils.safestring import SafeString
 from django.utils.translation import gettext_lazy as _
 
 from kb.admin.forms import PageForm
-from kb.admin.wording import class_titles
 from kb.inputs import MAX_NAME, MAX_QUOTE
 from kb.ontology.schema import Ontology, Term
+from kb.wording import class_titles
 
 DATATYPES = {"text": _("Text"), "number": _("A number"), "date": _("A date"), "boolean": _("Yes or no")}
 MOST_CHECKBOXES = 30

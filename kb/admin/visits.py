@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import wraps
+from functools import cached_property, wraps
 from typing import Any, cast
 
 from django.contrib.auth.models import User
@@ -13,11 +13,13 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_http_methods
 
 from kb.access import base_for, role_of
-from kb.admin.navigation import account_group, base_group
+from kb.admin.navigation import base_groups, section_tabs
 from kb.admin.site import site
 from kb.errors import Refused
 from kb.ledger.write import Actor
 from kb.models import Base, Role
+from kb.review.registry import counts
+from kb.switches import tripped
 
 View = Callable[..., HttpResponseBase]
 Crumb = tuple[object, str]
@@ -40,13 +42,20 @@ class Visit:
     def render(self, template: str, title: object, *, crumbs: Sequence[Crumb] = (), **context: Any) -> HttpResponse:
         """A page with a refused `form` takes that refusal's status."""
         status = context.pop("status", None) or getattr(context.get("form"), "status", 200)
-        page = site.each_context(self.request) | self._frame(crumbs) | {"title": title} | context
+        page = site.each_context(self.request) | self._scope() | self._frame(crumbs) | {"title": title} | context
         return render(self.request, f"pages/{template}.html", page, status=status)
+
+    def fragment(self, part: str, **context: Any) -> HttpResponse:
+        """A part of a page, for a script to put in its place."""
+        return render(self.request, f"pages/parts/{part}.html", self._scope() | context)
 
     def refuse(self, refusal: Refused) -> HttpResponse:
         titles = {403: _("Not allowed"), 404: _("Not found"), 409: _("This has changed")}
         title = titles.get(refusal.status, _("That did not work"))
         return self.render("refused", title, status=refusal.status, message=str(refusal))
+
+    def _scope(self) -> dict[str, Any]:
+        return {}
 
     def _frame(self, crumbs: Sequence[Crumb]) -> dict[str, Any]:
         return {"crumbs": crumbs}
@@ -63,17 +72,23 @@ class BaseVisit(Visit):
     def actor(self) -> Actor:
         return Actor(user=self.user)
 
+    @cached_property
+    def waiting(self) -> dict[str, int]:
+        """How many items wait for a person, by queue."""
+        return counts(self.base)
+
     def url(self, route: str, *args: object, **query: Any) -> str:
         return reverse(f"admin:{route}", args=[self.base.id, *args], query=query)
 
+    def _scope(self) -> dict[str, Any]:
+        return {"base": self.base, "can_edit": self.role >= Role.EDITOR, "can_administer": self.role >= Role.ADMIN}
+
     def _frame(self, crumbs: Sequence[Crumb]) -> dict[str, Any]:
-        groups = [base_group(self.request, self.base, self.role), account_group(self.request) | {"separator": True}]
         return {
-            "base": self.base,
-            "can_edit": self.role >= Role.EDITOR,
-            "can_administer": self.role >= Role.ADMIN,
             "crumbs": [(self.base.name, self.url("base")), *crumbs],
-            "sidebar_navigation": groups,
+            "sidebar_navigation": base_groups(self.request, self.base, self.role, sum(self.waiting.values())),
+            "tripped_fuses": tripped(self.base),
+            "section_tabs": section_tabs(self.request, self.base),
         }
 
 

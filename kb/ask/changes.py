@@ -1,17 +1,32 @@
 """What changed: the difference between what a base believed at two moments, and the action behind each part."""
 
-from datetime import datetime
+from datetime import date, datetime
 from heapq import merge
 from itertools import islice
 from typing import NamedTuple
 
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet, Value
+from django.db.models.functions import Coalesce
 
 from kb.ask.feed import ADDED, REMOVED, STAMPS, Position
 from kb.errors import Invalid
 from kb.ledger.describe import EVIDENCE_SHOWN, FactView, describe_facts
 from kb.ledger.queries import find_entities, find_facts, moment, parse_instant
 from kb.models import Action, Base, Fact
+
+_SAME = (
+    "subject",
+    "property",
+    "value",
+    "unit",
+    "valid_from",
+    "valid_to",
+    "confidence",
+    "temporary",
+    "disputed",
+    "stale",
+    "derived",
+)
 
 
 class Change(NamedTuple):
@@ -50,8 +65,11 @@ def changes_between(
         raise Invalid("it is later than the moment it is compared with", "since")
     ends = None if entity_id is None else _known_as(base, entity_id, since, until)
 
-    def newest(side: int, standing: QuerySet[Fact]) -> list[tuple[Position, Fact]]:
-        stamp = STAMPS[side]
+    moments = {REMOVED: since, ADDED: until}
+
+    def newest(side: int) -> list[tuple[Position, Fact]]:
+        stamp, other = STAMPS[side], until if side == REMOVED else since
+        standing = _without_twins(find_facts(base, moments[side]), other)
         facts = standing.filter(**{f"{stamp}__gt": since, f"{stamp}__lte": min(until, before.at) if before else until})
         if ends is not None:
             facts = facts.filter(Q(subject_id__in=ends) | Q(object_id__in=ends))
@@ -60,9 +78,7 @@ def changes_between(
         found = facts.order_by(f"-{stamp}", "-id")[:limit]
         return [(Position(getattr(fact, stamp), side, fact.id), fact) for fact in found]
 
-    moments = {REMOVED: since, ADDED: until}
-    streams = [newest(side, find_facts(base, when)) for side, when in moments.items()]
-    found = list(islice(merge(*streams, key=lambda change: change[0], reverse=True), limit))
+    found = list(islice(merge(newest(REMOVED), newest(ADDED), key=lambda change: change[0], reverse=True), limit))
     views = {
         view["id"]: view
         for side, when in moments.items()
@@ -71,6 +87,15 @@ def changes_between(
     causes = base.actions.filter(at__in={position.at for position, _ in found}).select_related("user")
     actions = {action.at: action for action in causes.defer("arguments", "claims", "aliases")}
     return [Change(position.side == ADDED, views[fact.id], actions[position.at], position) for position, fact in found]
+
+
+def _without_twins(facts: QuerySet[Fact], other: datetime) -> QuerySet[Fact]:
+    """A revert brings a fact back in a new row. That is no difference from the moment when the old row stood."""
+    days = {f"{day}_or_none": Coalesce(day, Value(date.min)) for day in ("holds_from", "holds_to")}
+    twins = Fact.objects.as_of(other).alias(**days).filter(**{name: OuterRef(name) for name in (*_SAME, *days)})
+    # Asked apart, each can use the whole of its index.
+    linked, valued = twins.filter(object=OuterRef("object")), twins.filter(object=None)
+    return facts.annotate(**days).filter(~Exists(linked), ~Exists(valued))
 
 
 def _known_as(base: Base, entity_id: int, *moments: datetime) -> set[int]:

@@ -1,13 +1,15 @@
 """Posting a document's versions, and landing what was read in them."""
 
+import itertools
 from collections.abc import Iterable, Iterator, Sequence
+from pathlib import PurePath
 from typing import Any, NamedTuple
 
 from celery import current_app
 from django.core.files import File
 from django.db import transaction
 
-from kb.errors import Forbidden, Invalid
+from kb.errors import Changed, Forbidden, Invalid
 from kb.ledger.actions.on_documents import append_redating
 from kb.ledger.drafts import DocumentDraft, ReadStatement, StatementDraft
 from kb.ledger.statements import check_statement, store_statements
@@ -27,7 +29,24 @@ class Posted(NamedTuple):
     is_new: bool = False
 
 
-def post_document(base: Base, actor: Actor, draft: DocumentDraft, original: "File[Any] | None" = None) -> Posted:
+class NameTaken(Changed):
+    def __init__(self, document: Document) -> None:
+        super().__init__(f"The base has another document named {document.version.name}.")
+        self.document = document
+
+
+def free_name(base: Base, name: str) -> str:
+    """For a second document of that name: `minutes (2).pdf`."""
+    suffix = PurePath(name).suffix if PurePath(name).suffix[1:].isalpha() else ""
+    stem = name.removesuffix(suffix)
+    taken = set(base.documents.filter(key__startswith=f"{stem} (").values_list("key", flat=True))
+    return next(free for number in itertools.count(2) if (free := f"{stem} ({number}){suffix}") not in taken)
+
+
+def post_document(
+    base: Base, actor: Actor, draft: DocumentDraft, original: "File[Any] | None" = None, *, replace: bool = True
+) -> Posted:
+    """Without `replace`, what would be a new version raises NameTaken."""
     if not draft.text.strip():
         raise Invalid("the document has no text", "text")
     if draft.statements is not None and actor.scope < Scope.FULL:
@@ -52,6 +71,8 @@ def post_document(base: Base, actor: Actor, draft: DocumentDraft, original: "Fil
             write.touch(write.action)
             return Posted(document, previous, write.action)
 
+        if document and previous and not replace:
+            raise NameTaken(document)
         is_first = document is None
         document = document or Document.objects.create(base=base, key=key)
         version = _add_version(write, document, draft, previous, original)

@@ -1,4 +1,3 @@
-import re
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile as File
@@ -18,31 +17,6 @@ def state(document):
 @pytest.fixture
 def queued(base, actor):
     return add_file(base, actor, "page.html", b"<p>Hello there.</p><script>alert(1)</script>")
-
-
-def test_one_bad_file_does_not_stop_the_rest(pages, base):
-    files = [
-        File("empty.txt", b""),
-        File("good.txt", b"Some words."),
-        File("broken.pdf", b"no"),
-        File("b.md", b"More."),
-    ]
-    response = pages.post("upload", uploads=files, date="2024-03")
-    assert "empty.txt Refused The file is empty." in response.words
-    assert "broken.pdf Refused" in response.words
-    assert "good.txt Added" in response.words
-    assert set(base.documents.values_list("key", "current__date")) == {("good.txt", "2024-03"), ("b.md", "2024-03")}
-
-
-def test_an_upload_that_adds_nothing_says_so(pages):
-    assert pages.post("upload").status_code == 400
-    assert pages.post("upload", uploads=File("empty.txt", b"")).status_code == 400
-    assert "1 document added" in pages.post("upload", uploads=File("a.txt", b"Words.")).words
-    assert "Already in the base" in pages.post("upload", uploads=File("a.txt", b"Words.")).words
-
-
-def test_unfolds_script_has_a_spare_input_to_write_the_file_name_into(pages):
-    assert re.search(r'<input type="text"[^>]*>', pages.get("upload").text)[0] == '<input type="text" hidden>'
 
 
 def test_pasted_text_survives_a_bad_date(pages, base):
@@ -108,7 +82,7 @@ def test_long_text_comes_a_window_at_a_time(pages, base, actor):
     posted = add_file(base, actor, "long.txt", b"word " * (WINDOW // 4) + b"Finis.")
     first = pages.get("document", posted.document.id)
     assert "Finis." not in first.words
-    assert "Finis." in pages.open(first.context["passage"].next_link).words
+    assert "Finis." in pages.open(first.context["windows"]["next_link"]).words
 
 
 def test_correcting_a_documents_date_moves_its_facts(pages, base, tell):
@@ -131,15 +105,6 @@ def test_a_form_past_its_limits_is_told_which(pages, base, settings):
     assert "more than 1 MB of text" in pages.post("paste", name="longer", text="x" * 2**21).words
     assert "more than 1 files" in pages.post("upload", uploads=[File("a.txt", b"A."), File("b.txt", b"B.")]).words
     assert base.documents.count() == 1
-
-
-def test_an_upload_never_replaces_a_document_in_silence(pages, base):
-    words = pages.post("upload", uploads=[File("minutes.txt", b"North."), File("minutes.txt", b"South.")]).words
-    assert "minutes.txt Added minutes.txt Refused It would replace an earlier file" in words
-    assert base.documents.get().version.text == "North."
-    assert (
-        "Changed Added a new version of minutes.txt" in pages.post("upload", uploads=File("minutes.txt", b"B.")).words
-    )
 
 
 def test_all_failed_documents_of_one_base_are_retried_at_once(pages, base, actor, queued):

@@ -2,6 +2,7 @@
 
 import html
 import re
+from datetime import date, timedelta
 from urllib.parse import urljoin, urlsplit
 
 import pytest
@@ -15,7 +16,7 @@ from kb.documents.intake import add_file
 from kb.ledger.actions import act
 from kb.ledger.bases import create_base
 from kb.ledger.declarations import declare
-from kb.models import Alias, Base, Drop, Reading
+from kb.models import Alias, Base, Drop, Fact, Reading
 from kb.tokens import issue_token
 
 HOSTILE = '"><img src=x onerror=alert(1)>'
@@ -52,14 +53,16 @@ def crawl(pages):
 @pytest.mark.parametrize("role", ["viewer", "editor", "admin"])
 def test_every_link_works_for_whoever_sees_it_and_text_stays_text(request, pages_of, busy_base, role):
     seen = crawl(pages_of(request.getfixturevalue(role)))
-    assert {"entity", "document", "conflicts", "log", "original"} <= {resolve(path).url_name for path in seen}
+    assert {"entity", "fact", "changes", "document", "conflicts", "log", "original"} <= {
+        resolve(path).url_name for path in seen
+    }
     for path, (status, text) in seen.items():
         assert status == 200, path
         assert "<img src=x" not in text, path
         assert not re.search(r"<script(?![^>]* src=\"/)|<[^<>]* on[a-z]+=\"", text), path
         assert not re.search(r'(href|src)="(https?:)?//', text), path
         if role == "viewer" and re.match(r"/admin/bases/\d", path):
-            assert not re.search(r'<form(?! id="logout-form")[^>]*method="post"', text), path
+            assert not re.search(r'<form(?! id="(logout|language)-form")[^>]*method="post"', text), path
 
 
 def test_a_list_is_paged_and_keeps_its_search(pages, base, tell, monkeypatch):
@@ -87,6 +90,9 @@ QUERIES = {
     "document": 17,
     "entities": 7,
     "entity": 16,
+    "fact": 0,
+    "changes": 0,
+    "coming_up": 0,
     "facts": 11,
     "conflicts": 10,
     "log": 7,
@@ -102,6 +108,7 @@ def test_no_list_makes_more_queries_as_it_grows(pages, base, admin, actor, tell)
         for number in numbers:
             tell(base, f"note {number}", f"Person {number}", valid_from="2024")
             tell(base, f"rumour {number}", f"Rival {number}", valid_from="2024", property="runs")
+            tell(base, f"plan {number}", f"Heir {number}", project=None, valid_from=str(date.today() + timedelta(9)))
             add_file(base, actor, f"file {number}.txt", b"Words.")
             base.members.create(user=User.objects.create(username=f"user{number}"), role=1)
             create_base(admin, f"Base {number}", pack=None)
@@ -110,6 +117,7 @@ def test_no_list_makes_more_queries_as_it_grows(pages, base, admin, actor, tell)
 
     def counted(document):
         arguments = {"document": [document.id], "entity": [Alias.objects.get(name="Project Reed").id]}
+        arguments["fact"] = [Fact.objects.current().filter(disputed=True, derived=False).earliest("id").id]
         counts = {}
         for route in QUERIES:
             own = route in ("index", "tokens")

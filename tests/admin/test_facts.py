@@ -64,7 +64,7 @@ def test_a_quote_opens_marked_in_the_version_that_had_it(pages, base, tell):
     page = pages.get("entity", entity("Ines"))
     assert "stale" in page.words
     document = pages.open(link(page, "charter"))
-    assert '<mark id="quote">Ines is in charge.</mark>' in document.text
+    assert re.search(r'<mark id="quote"[^>]*>Ines is in charge.</mark>', document.text)
     assert "not the current version" in document.words
 
 
@@ -141,3 +141,15 @@ def test_each_way_to_settle_a_conflict(pages, base, tell, kind, fields, leads):
     assert "Their stated dates overlap" in pages.get("conflicts").words
     assert "No open conflicts" in pages.post("settle", Conflict.objects.get().id, kind, **fields).words
     assert sorted(row.fact["subject"]["name"] for row in pages.get("facts", at="2025").context["rows"]) == leads
+
+
+def test_what_changed_pairs_a_fact_with_its_successor_and_reverts_from_there(pages, base, tell):
+    since = tell(base, "charter", "Ines", valid_from="2023-01").action.at.isoformat()
+    tell(base, "handover", "Omar", valid_from="2024-07-05")
+    tell(base, "elsewhere", "Pia", project=None)
+    assert "Pia" in pages.get("changes", since=since).words
+    page = pages.get("changes", since=since, entity=entity("Project Reed"))
+    assert "Pia" not in page.words
+    assert "changed Ines leads Project Reed From January 2023 onwards January 2023 to 4 July 2024" in page.words
+    assert "new Omar leads" in page.words
+    assert "No difference" in pages.open(pages.client.post(link(page, "Revert")).url).words

@@ -2,7 +2,7 @@ from datetime import date
 
 import pytest
 
-from kb.admin.wording import interval_words, value_words
+from kb.wording import interval_words, value_words
 from kb.ontology.schema import Property
 
 
