@@ -16,7 +16,7 @@ from kb.ledger.write import Actor
 from kb.models import Base, Fact
 
 SAMPLES = 100
-_PEOPLE_A_FILL = 500
+PEOPLE_A_FILL = 500
 _EMPLOYERS, _PLACES = 50, 20
 _HIERARCHY_EDGES, _CHILDREN = 10_000, 5
 
@@ -28,7 +28,7 @@ class Timing(BaseModel):
     p95_ms: float
 
 
-def _statement(subject: tuple[str, str], key: str, target: tuple[str, str] | str, start: str) -> dict[str, Any]:
+def statement(subject: tuple[str, str], key: str, target: tuple[str, str] | str, start: str) -> dict[str, Any]:
     end = {"value": target} if isinstance(target, str) else {"object": {"name": target[0], "class": target[1]}}
     quote = f"{subject[0]} {key} {target if isinstance(target, str) else target[0]} since {start}."
     return {
@@ -40,18 +40,18 @@ def _statement(subject: tuple[str, str], key: str, target: tuple[str, str] | str
     }
 
 
-def _about(person: int, year: int) -> list[dict[str, Any]]:
+def about(person: int, year: int) -> list[dict[str, Any]]:
     """Four statements. Employers and places are hubs, with very many facts each."""
     who, start = (f"Person {person}", "person"), f"{year}-03-01"
     return [
-        _statement(who, "works_for", (f"Employer {person % _EMPLOYERS}", "organization"), start),
-        _statement(who, "based_in", (f"Place {(person + year) % _PLACES}", "place"), start),
-        _statement(who, "salary", str(40_000 + year), start),
-        _statement(who, "leads", (f"Project {person}-{year}", "project"), start),
+        statement(who, "works_for", (f"Employer {person % _EMPLOYERS}", "organization"), start),
+        statement(who, "based_in", (f"Place {(person + year) % _PLACES}", "place"), start),
+        statement(who, "salary", str(40_000 + year), start),
+        statement(who, "leads", (f"Project {person}-{year}", "project"), start),
     ]
 
 
-def _push(base: Base, name: str, year: int, statements: list[dict[str, Any]]) -> float:
+def push(base: Base, name: str, year: int, statements: list[dict[str, Any]]) -> float:
     body = {
         "name": name,
         "date": f"{year}-03-01",
@@ -63,9 +63,9 @@ def _push(base: Base, name: str, year: int, statements: list[dict[str, Any]]) ->
     return perf_counter() - started
 
 
-def _timed(work: str, base: Base, push: Callable[[int], float]) -> Timing:
+def _timed(work: str, base: Base, write: Callable[[int], float]) -> Timing:
     facts = Fact.objects.current().filter(base=base).count()
-    milliseconds = [push(sample) * 1000 for sample in range(SAMPLES)]
+    milliseconds = [write(sample) * 1000 for sample in range(SAMPLES)]
     return Timing(work=work, facts=facts, median_ms=median(milliseconds), p95_ms=quantiles(milliseconds, n=20)[-1])
 
 
@@ -73,20 +73,18 @@ def time_documents(sizes: Sequence[int]) -> Iterator[Timing]:
     """Each timed document introduces one person, and gives a known one successors to two facts."""
     base, people, chance = create_base(None, "bench_ledger: documents"), 0, random.Random(0)
 
-    def push(sample: int) -> float:
+    def write(sample: int) -> float:
         nonlocal people
         people += 1
         year = 2021 + people % 50
-        return _push(
-            base, f"note {people}", year, _about(people - 1, year) + _about(chance.randrange(people - 1), year)
-        )
+        return push(base, f"note {people}", year, about(people - 1, year) + about(chance.randrange(people - 1), year))
 
     for size in sorted(sizes):
         while people * 4 < size:
-            batch = range(people, min(people + _PEOPLE_A_FILL, -(-size // 4)))
-            _push(base, f"roster {people}", 2020, [statement for person in batch for statement in _about(person, 2020)])
+            batch = range(people, min(people + PEOPLE_A_FILL, -(-size // 4)))
+            push(base, f"roster {people}", 2020, [each for person in batch for each in about(person, 2020)])
             people = batch.stop
-        yield _timed("a document of 8 statements", base, push)
+        yield _timed("a document of 8 statements", base, write)
 
 
 def time_leaves() -> Iterator[Timing]:
@@ -95,9 +93,9 @@ def time_leaves() -> Iterator[Timing]:
 
     def edge(unit: int) -> dict[str, Any]:
         parent = (unit - 1) // _CHILDREN
-        return _statement((f"Unit {unit}", "organization"), "part_of", (f"Unit {parent}", "organization"), "2020")
+        return statement((f"Unit {unit}", "organization"), "part_of", (f"Unit {parent}", "organization"), "2020")
 
-    _push(base, "chart", 2020, [edge(unit) for unit in range(1, _HIERARCHY_EDGES + 1)])
+    push(base, "chart", 2020, [edge(unit) for unit in range(1, _HIERARCHY_EDGES + 1)])
     yield _timed(
-        "a leaf in a hierarchy", base, lambda n: _push(base, f"leaf {n}", 2020, [edge(_HIERARCHY_EDGES + 1 + n)])
+        "a leaf in a hierarchy", base, lambda n: push(base, f"leaf {n}", 2020, [edge(_HIERARCHY_EDGES + 1 + n)])
     )

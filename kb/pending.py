@@ -55,10 +55,10 @@ def remember(base: Base, actor: Actor, memory: Memory, via: str) -> list[Pending
             "It states no fact that fits this base's properties, so nothing was kept. "
             "Use full names and a plain sentence, or add it as a document."
         )
-    return [_keep(base, actor, draft, ontology, via) for draft in drafts]
+    return [keep(base, actor, draft, ontology, via) for draft in drafts]
 
 
-def _keep(base: Base, actor: Actor, draft: StatementDraft, ontology: Ontology, via: str) -> Pending:
+def keep(base: Base, actor: Actor, draft: StatementDraft, ontology: Ontology, via: str) -> Pending:
     statement = draft.model_dump(mode="json", by_alias=True, exclude_defaults=True)
     return waiting(base).filter(statement=statement).first() or base.pending.create(
         user=actor.user, via=via, statement=statement, sentence=_sentence(draft, ontology)

@@ -287,7 +287,7 @@ class Visitor:
             return "/api/nothing"
         known = scene.ids(route) | {
             "job": "alignment",
-            "kind": "keep_both",
+            "name": "conflicts",
             "app_label": "auth",
             "token_id": self.token.id,
         }
@@ -394,7 +394,7 @@ def test_an_id_of_another_base_is_not_found_even_for_an_admin_of_both(visitor, s
     answers = {}
     for route, named in routes.items():
         if {"kb", "base_id"} & set(named):
-            for name in set(named) - {"kb", "base_id", "key", "job", "kind"}:
+            for name in set(named) - {"kb", "base_id", "key", "job", "name"}:
                 url = asking.url(route, scene, **{name: other.ids(route)[name]})
                 answers |= {(url, method): asking.ask(method, url, scene.body(route)) for method in LEAST[route]}
     merge = reverse("admin:merge", args=[scene.base.id, scene.fact.subject_id], query={"into": other.fact.subject_id})

@@ -1,31 +1,23 @@
 """Answering items: once each, exactly as they were shown, and so that one revert takes it all back."""
 
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
-from datetime import timedelta
 from typing import Any, NamedTuple
 
-from django.contrib.auth.models import User
 from django.db import transaction
-from django.db.models import Max, Q
-from django.utils import timezone
 from django.utils.translation import gettext as _
 from pydantic import TypeAdapter, ValidationError
 
 from kb.access import require_role
-from kb.errors import Changed, Invalid, Refused
+from kb.errors import Changed, Invalid, NotFound, Refused
 from kb.inputs import DateText, Prose
-from kb.ledger.actions import act
 from kb.ledger.actions.batches import log_batch
 from kb.ledger.write import Actor, writing
 from kb.models import Action, Base, Role, Ruling
 from kb.review.cards import Answer, Card, Field
 from kb.review.queue import Queue, ids_in
-from kb.review.registry import queues
 from kb.review.sentences import gist
 
 MOST_AT_ONCE = 200
-_UNDO_FOR = timedelta(hours=1)
 _SHAPES: dict[str, TypeAdapter[Any]] = {
     "date": TypeAdapter(DateText),
     "text": TypeAdapter(Prose),
@@ -47,13 +39,6 @@ class Outcome(NamedTuple):
     answered: list[str]
     # By key, why each of the others was left alone.
     left: dict[str, str]
-
-
-class Undone(NamedTuple):
-    revert: Action
-    # Where the item waits again. None and empty for a batch.
-    queue: Queue[Any] | None
-    key: str
 
 
 def answer_item(
@@ -91,25 +76,6 @@ def answer_items(
     return Outcome(action, list(parts), left)
 
 
-def last_answer(base: Base, user: User) -> Action | None:
-    """What Undo takes back: this person's latest answer that still stands, if it is recent."""
-    recent = base.actions.filter(user=user, active=True, at__gt=timezone.now() - _UNDO_FOR)
-    return recent.filter(Q(kind="batch") | Q(ruling__isnull=False)).only("summary").order_by("-at").first()
-
-
-def undo_answer(base: Base, actor: Actor, action_id: int) -> Undone:
-    with writing(base, actor) as write:
-        ruling = base.rulings.filter(action=action_id).first()
-        queue = queues().get(ruling.queue) if ruling else None
-        newest = queue.waiting(base).aggregate(newest=Max("pk", default=0))["newest"] if queue else 0
-        revert = act(write.base, actor, {"kind": "revert", "action": action_id})
-        if not (ruling and queue):
-            return Undone(revert, None, "")
-        # A fact or a conflict comes back as a new row.
-        back = queue.waiting(write.base).filter(Q(pk=ruling.item) | Q(pk__gt=newest))
-        return Undone(revert, queue, str(back.order_by("pk").values_list("pk", flat=True).first() or ""))
-
-
 def waiting_card(base: Base, queue: Queue[Any], seen: Seen) -> tuple[Any, Card]:
     """Raises Changed, saying who came first."""
     rows = queue.find(base, [seen.key])
@@ -120,6 +86,8 @@ def waiting_card(base: Base, queue: Queue[Any], seen: Seen) -> tuple[Any, Card]:
     if not card and (first := rulings.select_related("action__user").order_by("-id").first()):
         words = {"name": first.action.user or first.action.agent, "summary": first.action.summary}
         raise Changed(_("%(name)s has already answered this, so nothing was applied again. %(summary)s") % words)
+    if not (card or queue.has_held(base, seen.key)):
+        raise NotFound(_("This queue has no such item."))
     raise Changed(_("This was settled or has changed since it was shown, so nothing was applied."))
 
 
@@ -131,26 +99,6 @@ def answer_to(card: Card, name: str, values: Mapping[str, Any], why: str = "") -
         raise Invalid(_("is not a field of that choice"), min(unknown))
     checked = {field.name: _checked(field, values.get(field.name, field.initial)) for field in choice.fields}
     return Answer(choice, {name: value for name, value in checked.items() if value}, why)
-
-
-def follow_revert(revert: Action) -> None:
-    """Wherever an answer's action is reverted, its item waits again; and a restored answer is given again."""
-    action = revert.reverts
-    while action:
-        ruling = Ruling.objects.filter(action=action).select_related("action").first()
-        if ruling and (queue := queues().get(ruling.queue)):
-            _follow(revert, queue, ruling)
-        action = action.reverts
-
-
-def _follow(revert: Action, queue: Queue[Any], ruling: Ruling) -> None:
-    base, key = revert.base, str(ruling.item)
-    if not base.rulings.filter(queue=ruling.queue, item=ruling.item, action__active=True).exists():
-        queue.reopen(base, key)
-    elif ruling.action.active and ruling.action.kind == "note":
-        with suppress(Refused):
-            row, card = waiting_card(base, queue, Seen(key))
-            queue.answer(base, Actor(revert.user), row, answer_to(card, ruling.choice, {}))
 
 
 def _answer(

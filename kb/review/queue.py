@@ -48,6 +48,8 @@ class Queue(Generic[Row]):
     # False for a list of what is already done, and can be reverted. It is left out of the counts.
     waits: ClassVar[bool] = True
 
+    base_field: ClassVar[str] = "base"
+
     # What the filter looks in, as lookups from a row. Those left empty are not offered.
     searched: ClassVar[Sequence[str]] = ()
     property_field: ClassVar[str] = ""
@@ -100,6 +102,11 @@ class Queue(Generic[Row]):
     def find(self, base: Base, keys: Sequence[str]) -> list[Row]:
         """Those of them that still wait."""
         return list(self.waiting(base).filter(pk__in=ids_in(keys)))
+
+    def has_held(self, base: Base, key: str) -> bool:
+        """Whether or not it still waits."""
+        rows = self.waiting(base).model._default_manager.filter(pk__in=ids_in([key]))
+        return rows.filter(**{self.base_field: base}).exists()
 
     def unanswered(self, base: Base, rows: QuerySet[Row], choice: str) -> QuerySet[Row]:
         """Less those given that choice: for one that changes nothing, so that the row stays."""

@@ -1,7 +1,7 @@
 import pytest
 from django.urls import reverse
 
-from kb.models import Fact, JobState, ProposedRule
+from kb.models import Fact, JobState
 from tests.fixtures.phrases import phrased, post, things_to_align
 
 HOSTILE = "<img src=x onerror=alert(1)>"
@@ -38,7 +38,7 @@ def test_a_person_writes_rules_and_corrects_glosses(open_page, base):
     rule, proposal = things_to_align(base)
     assert open_page("imply", rule.signature_id, property="works_for", source="fixed").status_code == 400
     open_page("imply", rule.signature_id, property="works_for", source="fixed", target="Fen Trust")
-    open_page("answer_rule", proposal.id, answer="approve")
+    open_page("review_answer", query={"queue": "rules", "item": proposal.id}, choice="approve")
     for place in ("Ely", "Diss"):
         open_page("gloss", rule.id, words="project fen", target=place)
     assert [facts(key) for key in ("works_for", "works_on", "based_in")] == [
@@ -46,23 +46,14 @@ def test_a_person_writes_rules_and_corrects_glosses(open_page, base):
     ]
 
 
-def test_a_suggestion_is_previewed_accepted_and_reverted(open_page, base):
-    things_to_align(base)
-    named = {"kind": "functional", "property": "advises"}
-    assert "would give way to" in open_page("suggestions").text
-    assert "would stop saying" in open_page("preview_suggestion", **named).text
-    assert 'value="revert"' in open_page("answer_suggestion", **named, answer="accept").text
-    assert "would give way to" in open_page("answer_suggestion", **named, answer="revert").text
-
-
 def test_documents_words_stay_text(open_page, base):
     rule, _ = things_to_align(base)
     post(base, HOSTILE, *(phrased(f"{HOSTILE}{n}/person", HOSTILE, HOSTILE) for n in range(3)))
     signature = base.signatures.get(phrase=HOSTILE)
-    ProposedRule.objects.create(signature=signature, property="job_title")
+    open_page("imply", signature.id, property="job_title", source="end")
     open_page("gloss", rule.id, words=HOSTILE, target=HOSTILE)
     JobState.objects.update(error=HOSTILE)
-    routes = [["signatures"], ["rules"], ["suggestions"], ["glosses", rule.id]]
+    routes = [["signatures"], ["rules"], ["glosses", rule.id]]
     for route in [*routes, ["bind", signature.id], ["imply", signature.id]]:
         text = open_page(*route).text
         assert "&lt;img src=x" in text and "<img src=x" not in text, route

@@ -12,8 +12,8 @@ from kb.admin.review.outcomes import Outcome, outcomes_of
 from kb.admin.review.places import Place
 from kb.admin.review.showing import bulk_choices, shown_cards, shown_choices
 from kb.ontology.store import ontology_of
-from kb.review.answers import last_answer
 from kb.review.registry import cards_of, tabs
+from kb.review.undoing import last_answer
 
 
 class Notice(NamedTuple):

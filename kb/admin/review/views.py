@@ -18,9 +18,10 @@ from kb.admin.visits import WRITE, BaseVisit, base_page
 from kb.errors import Changed, Invalid, Refused
 from kb.inputs import Id, Input, Prose, parse
 from kb.models import Role
-from kb.review.answers import Seen, answer_item, answer_items, undo_answer
+from kb.review.answers import Seen, answer_item, answer_items
 from kb.review.queue import Filter
 from kb.review.registry import cards_of, counts
+from kb.review.undoing import undo_answer
 
 
 class Answered(Input):

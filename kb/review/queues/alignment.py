@@ -47,6 +47,7 @@ class Rules(Queue[ProposedRule]):
     name, tab = "rules", "alignment"
     title = _("Proposed rules")
     purpose = _("When the model finds that a phrase always implies another fact, its rule waits here for approval.")
+    base_field = "signature__base"
     searched = ("signature__phrase",)
     property_field = "property"
 

@@ -6,10 +6,13 @@ from datetime import date
 from django.db.models import QuerySet
 from django.utils.translation import gettext_lazy as _
 
+from kb.ledger.actions import act
+from kb.ledger.actions.targets import evidence_of
 from kb.ledger.describe import FactView, describe_facts
 from kb.ledger.timeline.claims import DOUBTFUL_BELOW
-from kb.models import Base, Fact
-from kb.review.cards import Card, Choice, Exhibit, Field
+from kb.ledger.write import Actor
+from kb.models import Base, Evidence, Fact
+from kb.review.cards import Answer, Card, Choice, Exhibit, Field
 from kb.review.queue import Queue
 from kb.review.weights import days_held
 
@@ -45,6 +48,17 @@ class Stale(FactQueue):
 
     def waiting(self, base: Base) -> QuerySet[Fact]:
         return self.stated(base).filter(stale=True)
+
+    def answer(self, base: Base, actor: Actor, row: Fact, answer: Answer) -> None:
+        if answer.choice.name != "end":
+            act(base, actor, answer.action)
+            return
+        # A correction leaves it stale, and whoever gives it an end vouches for it until then.
+        statements = list(evidence_of(row).values_list("id", flat=True))
+        act(base, actor, answer.action)
+        ended = Evidence.objects.current().filter(statement__in=statements, fact__in=self.waiting(base))
+        if fact := ended.values_list("fact", flat=True).first():
+            act(base, actor, {"kind": "confirm", "fact": fact, "why": answer.why})
 
 
 def fact_card(fact: FactView) -> Card:
