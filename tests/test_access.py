@@ -64,6 +64,7 @@ LEAST = {
     "api-statements": {"GET": VIEWER},
     "api-drops": {"GET": VIEWER},
     "api-entities": {"GET": VIEWER},
+    "api-search": {"GET": VIEWER},
     "api-facts": {"GET": VIEWER},
     "api-evidence": {"GET": VIEWER},
     "api-proof": {"GET": VIEWER},
@@ -136,6 +137,7 @@ LEAST = {
     "admin:entity": {"GET": VIEWER},
     "admin:merge": form(EDITOR),
     "admin:split": form(EDITOR),
+    "admin:search": {"GET": VIEWER},
     "admin:facts": {"GET": VIEWER},
     "admin:fact": {"GET": VIEWER},
     "admin:add_fact": form(EDITOR),
@@ -279,6 +281,8 @@ class Visitor:
         self.cookies = {name: cookie.value for name, cookie in self.client.cookies.items()}
 
     def url(self, route, scene, **swapped):
+        if route.endswith("search"):
+            return reverse(route, args=[scene.base.id], query={"q": "Ines"})
         if route == "api-changes":
             return reverse(route, args=[scene.base.id], query={"since": "2020"})
         if route.startswith("admin:review"):

@@ -9,8 +9,9 @@ from rest_framework.response import Response
 
 from kb.api.docs import documented, page_of
 from kb.api.endpoint import AsOf, BaseEndpoint, PagedAsOf
-from kb.errors import NotFound
-from kb.inputs import DateText, Id, Prose
+from kb.ask.search import look_up
+from kb.errors import Invalid, NotFound
+from kb.inputs import DateText, Id, Name, Prose
 from kb.ledger.describe import (
     ConflictView,
     EvidenceView,
@@ -32,13 +33,14 @@ from kb.ledger.queries import (
     moment,
     open_conflicts,
 )
-from kb.models import Base, Fact
+from kb.models import Base, Fact, Identity
 from kb.periods import optional_period
 
 
 class EntityQuery(PagedAsOf):
     name: Prose | None = Field(None, description="Any of its names.")
     containing: Prose | None = Field(None, description="Part of any of its names.")
+    like: Name | None = Field(None, description="Any of its names, in part or misspelt. One page, the best first.")
 
 
 class FactFilter(AsOf):
@@ -61,6 +63,12 @@ class EntityView(BaseModel):
     name: str
     class_key: str = Field(alias="class")
     key: str | None
+    matched: str = Field("", description="With `like`: the name that matched.")
+    score: float = Field(1, description="With `like`: 1 for the very name, and less for a looser match.")
+
+
+def _entity(one: Identity) -> dict[str, object]:
+    return {"id": one.entity_id, "name": one.name, "class": one.class_key, "key": one.alias.key or None}
 
 
 def _fact(base: Base, id: int) -> Fact:
@@ -74,15 +82,18 @@ class Entities(BaseEndpoint):
     @documented("list_entities", "facts", {200: page_of(EntityView)}, query=EntityQuery)
     def get(self, request: Request, kb: int) -> Response:
         query = self.query(EntityQuery)
+        if query.like:
+            if query.model_fields_set & {"name", "containing", "after"}:
+                raise Invalid("cannot be combined with name, containing or after", "like")
+            matches = look_up(self.base, moment(self.base, query.as_of), query.like, query.limit)
+            found = [_entity(match.entity) | {"matched": match.name, "score": match.score} for match in matches]
+            return Response({"results": found, "next": None})
         return self.page_as_of(
             query,
             lambda when: find_entities(self.base, when, name=query.name, containing=query.containing).select_related(
                 "alias"
             ),
-            lambda found, when: [
-                {"id": one.entity_id, "name": one.name, "class": one.class_key, "key": one.alias.key or None}
-                for one in found
-            ],
+            lambda found, when: [_entity(one) for one in found],
             order="entity_id",
         )
 

@@ -16,6 +16,7 @@ from kb.api import (
     ontology_files,
     pending,
     queues,
+    search,
 )
 from kb.extensions import registered
 
@@ -42,6 +43,7 @@ _ROUTES = {
     "statements": ("kbs/<int:kb>/documents/<int:id>/statements", documents.Statements),
     "drops": ("kbs/<int:kb>/documents/<int:id>/drops", documents.Drops),
     "entities": ("kbs/<int:kb>/entities", facts.Entities),
+    "search": ("kbs/<int:kb>/search", search.Search),
     "facts": ("kbs/<int:kb>/facts", facts.Facts),
     "evidence": ("kbs/<int:kb>/facts/<int:id>/evidence", facts.FactEvidence),
     "proof": ("kbs/<int:kb>/facts/<int:id>/proof", facts.FactProof),

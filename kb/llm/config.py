@@ -44,9 +44,9 @@ def _host(url: str) -> str:
     return urlsplit(url).netloc.rpartition("@")[2]
 
 
-def endpoint_host() -> str:
+def endpoint_host(for_embeddings: bool = False) -> str:
     """Of the endpoint that a named model is asked at. Empty when its address cannot be read."""
-    url = variable("OPENAI_BASE_URL") or _OPENAI
+    url = variable((_for_embeddings() if for_embeddings else _FOR_CHAT).url) or _OPENAI
     return _host(url) if _is_web_address(url) else ""
 
 
@@ -73,9 +73,13 @@ def endpoint(report: Report) -> Endpoint:
 
 
 def embedding_endpoint() -> Endpoint:
+    return _remote(_for_embeddings())
+
+
+def _for_embeddings() -> Variables:
     """The chat model's, unless it has an address of its own. That one never gets the chat model's key."""
     own = Variables("FACTLEDGER_EMBEDDING_MODEL", "FACTLEDGER_EMBEDDING_URL", "FACTLEDGER_EMBEDDING_KEY")
-    return _remote(own if variable(own.url) else Variables(own.model))
+    return own if variable(own.url) else Variables(own.model)
 
 
 def _remote(names: Variables) -> Endpoint:

@@ -42,3 +42,5 @@ class Results:
     hits: list[Hit]
     # Sentences on what limited or changed this search, such as a missing embedding model.
     notes: list[str]
+    # The stems that were looked for, to show where they matched.
+    stems: set[str]

@@ -40,7 +40,7 @@ def search(
 
     With `at`, a passage must be from a document that is undated or written by then, or quote a fact that held then.
     """
-    _check(q)
+    check_query(q)
     progress, notes = progress_of(base), []
     query = read_query(base, moment, q, progress.entries)
     for typed, word in query.typos.items():
@@ -55,10 +55,11 @@ def search(
     candidates.add_by_words(query)
     if meaning:
         candidates.add_by_meaning(meaning)
-    return Results(_hits(rank(query, meaning, candidates)[:limit], candidates), notes)
+    stems = {term.partition(":")[2] for term in query.terms}
+    return Results(_hits(rank(query, meaning, candidates)[:limit], candidates), notes, stems)
 
 
-def _check(q: str) -> None:
+def check_query(q: str) -> None:
     # Folding can make one character into eighteen.
     if len(q) > MAX_QUERY or len(plain(q)) > 2 * MAX_QUERY:
         raise Invalid(_("is longer than %(most)s characters") % {"most": MAX_QUERY}, "q")

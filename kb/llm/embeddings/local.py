@@ -30,11 +30,11 @@ _failed_fetches: dict[Path, tuple[float, str]] = {}
 class LocalModel:
     def __init__(self, tokenizer: Path, weights: Path) -> None:
         import onnxruntime
-        from tokenizers import Tokenizer
+        from tokenizers import Tokenizer, Truncation
 
-        self._tokenizer = Tokenizer.from_file(str(tokenizer))
-        self._tokenizer.enable_truncation(_MOST_TOKENS)
-        self._tokenizer.no_padding()
+        rules = Tokenizer.from_file(str(tokenizer))
+        rules.truncation, rules.padding = Truncation(_MOST_TOKENS), None
+        self._tokenizer = rules.compile()
         options = onnxruntime.SessionOptions()
         # Idle threads would spin, and take the cores from the database and the chat model.
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")

@@ -1,16 +1,16 @@
 from argparse import ArgumentParser
-from collections.abc import Iterator
 from datetime import datetime
 from typing import Any
 
 from django.core.management.base import BaseCommand
 
-from kb.admin.fact_rows import FactRow, rows_for
-from kb.errors import Invalid, NotFound
-from kb.ledger.queries import find_entities, find_facts, moment
-from kb.management.terminal import base_list, find_base, printable
+from kb.admin.fact_rows import rows_for
+from kb.ask.search import look_up
+from kb.errors import NotFound
+from kb.ledger.queries import find_entities, find_facts
+from kb.management.reads import add_base_and_clocks, base_and_clocks, fact_lines
+from kb.management.terminal import printable
 from kb.models import Base
-from kb.periods import optional_period
 
 QUOTES_SHOWN = 3
 NAMES_SUGGESTED = 8
@@ -21,19 +21,11 @@ class Command(BaseCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("name", nargs="+", metavar="NAME")
-        parser.add_argument("--at", metavar="DATE", help="only what held then: 2024, 2024-07 or 2024-07-05")
-        parser.add_argument("--as-of", metavar="MOMENT", help="what the base believed then: 2024-07-05T14:30:00Z")
-        parser.add_argument("--base", help="its name or id (default: the only base there is)")
+        add_base_and_clocks(parser)
 
     def handle(self, *args: Any, **options: Any) -> None:
-        try:
-            at = optional_period(options["at"])
-        except ValueError as error:
-            raise Invalid(str(error), "--at") from None
-        base = find_base(options["base"])
-        if base is None:
-            raise NotFound(f"There is no such base. `factledger ingest PATH` creates one.{base_list()}")
-        name, believed = printable(" ".join(options["name"])), moment(base, options["as_of"])
+        base, at, believed = base_and_clocks(options)
+        name = printable(" ".join(options["name"]))
         when = f" as of {options['as_of']}" if options["as_of"] else ""
         if not find_entities(base, believed, name=name).exists():
             raise NotFound(
@@ -42,24 +34,11 @@ class Command(BaseCommand):
         facts = find_facts(base, believed, entity=name, at=at).order_by("property", "holds_from", "id")
         rows = rows_for(base, facts, believed)
         for row in rows:
-            self.stdout.write("\n".join(map(printable, _lines(row))))
+            self.stdout.write("\n".join(map(printable, fact_lines(row, QUOTES_SHOWN))))
         if not rows:
             self.stdout.write(printable(f"No fact about {name}{f' holds at {at}' if at else ''}{when}."))
 
 
 def _suggestions(base: Base, believed: datetime, name: str) -> str:
-    similar = find_entities(base, believed, containing=name).order_by("name").values_list("name", flat=True)
-    return f" Try: {'; '.join(names)}" if (names := similar[:NAMES_SUGGESTED]) else ""
-
-
-def _lines(row: FactRow) -> Iterator[str]:
-    fact = row.fact
-    target = fact["object"]["name"] if fact["object"] else row.value
-    marks = "".join(f" [{mark.label}]" for mark in row.marks)
-    yield f"{fact['subject']['name']} · {row.property} · {target}  ({row.interval.words}){marks}"
-    for evidence in fact["evidence"][:QUOTES_SHOWN]:
-        document = evidence["document"]
-        source = ", ".join(filter(None, (document["name"], document["date"]))) if document else "asserted"
-        yield f'    "{evidence["quote"]}" ({source})' if evidence["quote"] else f"    ({source})"
-    if (more := fact["evidence_count"] - QUOTES_SHOWN) > 0:
-        yield f"    and {more:,} more"
+    names = [match.entity.name for match in look_up(base, believed, name, NAMES_SUGGESTED)]
+    return f" Try: {'; '.join(names)}" if names else ""

@@ -1,6 +1,7 @@
 """The embedding job, and search while the model changes or is missing."""
 
 import json
+from types import SimpleNamespace
 
 import huggingface_hub
 import numpy as np
@@ -13,6 +14,7 @@ from kb.ask.search import search, vectors
 from kb.ask.search.jobs import embedding
 from kb.ledger.sql import rows
 from kb.llm import embeddings
+from kb.llm.embeddings import local
 from kb.llm.errors import ModelError
 from kb.models import Base, Embedding, ModelCall
 from kb.periods import period
@@ -167,3 +169,26 @@ def test_a_large_base_gets_an_index_that_it_shares_with_none(ledger, indexed, em
     embedder.seed = 1
     ask(ledger, "works"), indexed(ledger.base)
     assert len(indexes()) == 1 and indexes() != [first]
+
+
+def test_the_local_model_tokenizes_pads_and_keeps_the_order(monkeypatch, tmp_path):
+    """With the real tokenizer library, and a network that gives each token its own axis."""
+
+    class Network:
+        def __init__(self, *args, **options):
+            pass
+
+        def get_inputs(self):
+            return [SimpleNamespace(name="input_ids"), SimpleNamespace(name="attention_mask")]
+
+        def run(self, wanted, given):
+            assert set(given) == {"input_ids", "attention_mask"}
+            return [np.eye(3)[given["input_ids"]]]
+
+    words = {"type": "WordLevel", "vocab": {"?": 0, "rope": 1, "tar": 2}, "unk_token": "?"}
+    rules = {"version": "1.0", "added_tokens": [], "pre_tokenizer": {"type": "Whitespace"}, "model": words}
+    (tmp_path / "tokenizer.json").write_text(json.dumps(rules))
+    (tmp_path / "model.onnx").touch()
+    monkeypatch.setattr("onnxruntime.InferenceSession", Network)
+    counts = local.load(str(tmp_path)).embed(["tar " * 300, "rope", "rope tar tar"])
+    assert counts.tolist() == [[0, 0, 256], [0, 1, 0], [0, 1, 2]]
