@@ -38,9 +38,9 @@ class Api:
         answer: Json = reply.json()
         return answer
 
-    def new_base(self, name: str, pack: str | None) -> "BaseApi":
-        """Its agents are off, so that only reading and the ledger are measured."""
-        body = {"name": name, "pack": pack, "governor": False, "errata": False}
+    def new_base(self, name: str, pack: str | None, agents: bool = False) -> "BaseApi":
+        """With its agents off, only reading and the ledger are measured."""
+        body = {"name": name, "pack": pack, "governor": agents, "errata": agents}
         return BaseApi(self, self.call("POST", "/api/kbs", body)["id"])
 
 

@@ -4,16 +4,31 @@ import gzip
 import json
 import zlib
 from pathlib import Path
-from typing import Any
+from statistics import NormalDist
+from typing import Any, TypeVar
 
-from pydantic import BaseModel
+from django.conf import settings
+from django.utils import timezone
+from pydantic import BaseModel, RootModel
 
 from kb.errors import Invalid
+from kb.inputs import parse
+
+Item = TypeVar("Item", bound=BaseModel)
 
 
 def share(part: float, whole: float) -> float | None:
     """None when there was nothing to measure, which is neither a pass nor a failure."""
     return part / whole if whole else None
+
+
+def wilson_interval(part: int, whole: int) -> tuple[float, float] | None:
+    """The 95% confidence interval of a share."""
+    if not whole:
+        return None
+    z = NormalDist().inv_cdf(0.975)
+    middle, reach = part + z**2 / 2, z * (part * (whole - part) / whole + z**2 / 4) ** 0.5
+    return max(0, (middle - reach) / (whole + z**2)), min(1, (middle + reach) / (whole + z**2))
 
 
 def percent(value: float | None) -> str:
@@ -26,6 +41,20 @@ def read_json(path: Path) -> Any:
         return json.loads(gzip.decompress(data) if path.suffix == ".gz" else data)
     except (OSError, EOFError, ValueError, zlib.error) as error:
         raise Invalid(f"cannot be read as JSON ({getattr(error, 'strerror', None) or error})", str(path)) from None
+
+
+def read_list(path: Path, item: type[Item], what: str) -> list[Item]:
+    data = read_json(path)
+    try:
+        return parse(RootModel[list[item]], data).root  # type: ignore[valid-type]
+    except Invalid as error:
+        raise Invalid(f"is not {what} ({error})", str(path)) from None
+
+
+def default_output(benchmark: str) -> Path:
+    folder: Path = settings.FACTLEDGER_HOME / "bench"
+    folder.mkdir(parents=True, exist_ok=True)
+    return folder / f"{benchmark}-{timezone.now():%Y%m%d-%H%M%S}.json"
 
 
 def check_writable(path: Path) -> None:

@@ -24,6 +24,7 @@ from kb.ledger.write import Actor
 from kb.models import Conflict, Fact, Reading, Role
 from kb.tokens import issue_token
 from tests.fixtures.errata import held_verdict
+from tests.fixtures.governor import proposal_to_keep_both
 from tests.fixtures.phrases import ALIGNMENT_BODIES, things_to_align
 
 Caller = IntEnum("Caller", ["anonymous", "outsider", "viewer", "editor", "admin", "superuser"])
@@ -82,6 +83,9 @@ LEAST = {
     "admin:errata": {"GET": VIEWER},
     "admin:errata_verdicts": {"GET": VIEWER},
     "api-conflicts": {"GET": VIEWER},
+    "api-decisions": {"GET": VIEWER},
+    "api-decision": {"POST": EDITOR},
+    "admin:switch_agent": {"POST": ADMIN},
     "api-duplicates": {"GET": VIEWER},
     "api-namesakes": {"GET": VIEWER},
     "api-actions": {"GET": VIEWER, "POST": EDITOR},
@@ -203,6 +207,7 @@ class Scene:
         self.deleted = tell(base, "deleted", "Pia", project=None).document
         act(base, Actor(), {"kind": "delete_document", "document": self.deleted.id})
         self.rule, self.proposal = things_to_align(base)
+        self.decision = proposal_to_keep_both(self.conflict)
         self.verdict = held_verdict(base, self.fact)
 
     def ids(self, route):
@@ -213,6 +218,7 @@ class Scene:
             "api-glosses": self.rule,
             "api-proposed-rule": self.proposal,
             "api-one-erratum": self.verdict,
+            "api-decision": self.decision,
         }
         return {
             "signature_id": self.rule.signature_id,
@@ -233,6 +239,8 @@ class Scene:
         return {
             **ALIGNMENT_BODIES,
             "api-one-erratum": {"answer": "apply"},
+            "api-decision": {"answer": "accept"},
+            "admin:switch_agent": {"switch": "off"},
             "api-bases": {"name": "Another"},
             "api-base": {"name": "Renamed"},
             # Answered without a model.
@@ -291,6 +299,7 @@ class Visitor:
             return "/api/nothing"
         known = scene.ids(route) | {
             "job": "alignment",
+            "agent": "governor",
             "name": "conflicts",
             "app_label": "auth",
             "token_id": self.token.id,

@@ -96,6 +96,7 @@ def report_lines(result: Result) -> Iterator[str]:
     yield from _fault_lines(result)
     yield from chatting.fault_lines(result.chat_answers)
     source = "labelled statements, no model" if result.ingestion.pushed else f"model {result.model}"
+    source += ", with both agents" if result.ingestion.agents else "" if result.ingestion.pushed else ", no agents"
     axioms = "" if result.ingestion.uniqueness_declared else ", no uniqueness axioms"
     if accepted := result.ingestion.accepted:
         axioms = f", {len(accepted)} suggested axioms accepted and {len(result.ingestion.passed_over)} passed over"

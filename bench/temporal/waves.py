@@ -20,6 +20,8 @@ class Ingestion(BaseModel):
     # Whether labelled statements were pushed instead of the prose being read.
     pushed: bool
     uniqueness_declared: bool
+    # Whether the governor and the errata agent finished their work in each wave.
+    agents: bool = False
     # With --reconcile: the suggestions that were accepted, and those passed over.
     accepted: list[str] = []
     passed_over: list[str] = []
@@ -35,18 +37,29 @@ class _NothingToActOn(Exception):
 
 
 def ingest(
-    client: Api, sheets: dict[str, Sheet], part: str, *, push: bool, declare: bool, reconcile: bool, say: Say
+    client: Api,
+    sheets: dict[str, Sheet],
+    part: str,
+    *,
+    push: bool,
+    declare: bool,
+    reconcile: bool,
+    agents: bool,
+    say: Say,
 ) -> Ingestion:
-    api = client.new_base(f"Temporal benchmark ({part})", "business")
+    api = client.new_base(f"Temporal benchmark ({part})", "business", agents)
     axioms = ontology_of(api.base)
     if not declare:
         _withdraw_uniqueness(api)
-    run = Ingestion(base=api.id, part=part, pushed=push, uniqueness_declared=declare)
+    run = Ingestion(base=api.id, part=part, pushed=push, uniqueness_declared=declare, agents=agents)
     for wave in WAVES:
         for sheet in sheets.values():
             for document in sheet.documents:
                 if document.wave == wave:
                     _add(api, run, sheet, document, say)
+        if agents:
+            # So that a running worker cannot race the steps below, and change what they find.
+            stamp_when_idle(api)
         for sheet in sheets.values():
             steps: list[Deletion | Correction | Merge] = [*sheet.deletions, *sheet.corrections, *sheet.merges]
             for step in steps:

@@ -3,7 +3,7 @@ from django.contrib.postgres.indexes import GinIndex
 from django.db import models
 
 from governance.models.answerable import Answerable
-from kb.models import Base
+from kb.models import Action, Base
 
 
 class Topic(models.TextChoices):
@@ -28,7 +28,7 @@ class Decision(Answerable):
     queue = models.CharField(max_length=12, choices=Topic)
     # The same for an unchanged item, however often its rows are recomputed.
     fingerprint = models.CharField(max_length=32)
-    # The pair, fact or conflict that last stood for the item. Null once a later decision has taken its place.
+    # The pair, fact or conflict that last stood for the item. Null once the item has changed under a proposal.
     row = models.BigIntegerField(null=True)
     # The moment at which the item was read, and a valid `as_of`.
     seen_at = models.DateTimeField()
@@ -40,8 +40,12 @@ class Decision(Answerable):
     date = models.CharField(max_length=10, blank=True)
     quote = models.TextField(blank=True)
     confidence = models.FloatField()
+    # The local model's figure before calibration.
+    score = models.FloatField(null=True)
     reason = models.TextField()
     outcome = models.CharField(max_length=10, choices=Outcome)
+    # What it applied itself. `action` is another once a person has overridden that.
+    own_action = models.ForeignKey(Action, models.PROTECT, null=True, related_name="+", db_index=False)
     # Why it was not applied.
     obstacle = models.TextField(blank=True)
     # The ids of the people's actions that the model was shown. Their words stay in the log alone.
@@ -70,12 +74,13 @@ class Decision(Answerable):
 
 
 class Seen(models.Model):
-    """The governor has dealt with that pair, fact or conflict as it stood at that moment."""
+    """The governor has dealt with that pair, fact or conflict."""
 
     base = models.ForeignKey(Base, models.CASCADE, related_name="+", db_index=False)
     queue = models.CharField(max_length=12, choices=Topic)
     row = models.BigIntegerField()
-    at = models.DateTimeField()
+    # What can change while the row stays: for a pair, its two entities.
+    mark = models.CharField(max_length=50, blank=True)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["base", "queue", "row"], name="one_sight_per_row")]

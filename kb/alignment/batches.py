@@ -8,6 +8,7 @@ from kb.alignment.candidates import Candidate, Question
 from kb.alignment.signatures import target_words
 from kb.llm.client import Model
 from kb.llm.errors import BadReply
+from kb.llm.schemas import object_of
 from kb.models import Rule, Statement
 from kb.ontology.schema import Ontology, Property
 
@@ -71,8 +72,8 @@ def targets(
 def _ask(
     model: Model, purpose: str, task: str, context: dict[str, Any], items: list[dict[str, Any]], fields: dict[str, Any]
 ) -> dict[int, dict[str, Any]]:
-    answer = _object({"item": {"type": "integer"}} | fields)
-    schema = _object({"answers": {"type": "array", "items": answer}})
+    answer = object_of({"item": {"type": "integer"}} | fields)
+    schema = object_of({"answers": {"type": "array", "items": answer}})
     asked = context | {"items": [{"item": number} | item for number, item in enumerate(items, 1)]}
     messages = [{"role": "system", "content": task}, {"role": "user", "content": json.dumps(asked, ensure_ascii=False)}]
     answers = model.structured(purpose, messages, schema, _TOKENS_AN_ITEM * (len(items) + 1))["answers"]
@@ -92,10 +93,6 @@ def _is_answer(answer: Any, fields: dict[str, Any]) -> bool:
     if "options" in fields:
         return isinstance(answer.get("options"), list)
     return "target" in answer and not isinstance(answer["target"], dict | list)
-
-
-def _object(fields: dict[str, Any]) -> dict[str, Any]:
-    return {"type": "object", "properties": fields, "required": list(fields), "additionalProperties": False}
 
 
 def _class_title(key: str, ontology: Ontology) -> str:

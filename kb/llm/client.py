@@ -37,6 +37,8 @@ class Model:
         self.report: Report = report or (lambda activity: None)
         self.is_local = config.is_local()
         self.name = config.model_name()
+        # The requests that it has charged to the base.
+        self.calls: list[ModelCall] = []
 
     def structured(self, purpose: str, messages: Sequence[Message], schema: dict[str, Any], max_tokens: int) -> Any:
         """Parsed JSON that has the schema's required top-level fields. Its items are the caller's to check."""
@@ -122,7 +124,7 @@ class Model:
 
     def _record(self, purpose: str, body: dict[str, Any], completion: dict[str, Any] | None, seconds: float) -> None:
         if self.base is not None:
-            ModelCall.objects.create(
+            call = ModelCall.objects.create(
                 base=self.base,
                 version=self.version,
                 purpose=purpose,
@@ -131,6 +133,7 @@ class Model:
                 answered=completion is not None,
                 **usage.tokens_of(body, completion),
             )
+            self.calls.append(call)
 
 
 def _reply_in(completion: dict[str, Any]) -> Reply:

@@ -23,8 +23,8 @@ from kb.models import Version
 DEFAULT_ARTICLES = 20
 
 _CLASHES = {
-    "timeqa": ("chat", "statements", "no_declare", "stamps", "only"),
-    "stamps": ("statements", "no_declare"),
+    "timeqa": ("chat", "statements", "no_agents", "no_declare", "stamps", "only"),
+    "stamps": ("statements", "no_agents", "no_declare"),
 }
 
 
@@ -36,6 +36,7 @@ class Command(BaseCommand):
         add("--part", choices=[*PARTS, "all"], help="which part to run (default: all; for --timeqa, test)")
         add("--statements", action="store_true", help="push the labelled statements and call no model")
         add("--chat", action="store_true", help="also ask each question in words, through chat")
+        add("--no-agents", action="store_true", help="run without the governor and the errata agent")
         add("--no-declare", action="store_true", help="run without the uniqueness axioms")
         add("--reconcile", action="store_true", help="with --no-declare, accept the suggestions that match them")
         add("--only", nargs="+", metavar="NAME", help="ask only the questions with these ids or cases; * is a wildcard")
@@ -68,7 +69,10 @@ class Command(BaseCommand):
             if not push:
                 start_model(self._say)
             declare, reconcile = not options["no_declare"], options["reconcile"]
-            run = ingest(client, sheets, part, push=push, declare=declare, reconcile=reconcile, say=self._say)
+            agents = not (push or options["no_agents"])
+            run = ingest(
+                client, sheets, part, push=push, declare=declare, reconcile=reconcile, agents=agents, say=self._say
+            )
         result = report.score(BaseApi(client, run.base), sheets, run)
         if options["chat"]:
             report.add_chat(BaseApi(client, run.base), sheets, result)

@@ -1,0 +1,76 @@
+"""The governor's work on a base: duplicate rounds, then doubtful and stale facts, then conflicts."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+from django.db.models import QuerySet
+from django.utils.translation import gettext_lazy as _
+
+from governance.governor import batches, questions
+from governance.governor.backlog import batches as backlog
+from governance.governor.backlog import unseen
+from governance.governor.items import Item
+from governance.governor.precedents import precedents, to_show
+from governance.governor.settling import Asking, settle
+from governance.models import Topic
+from kb.jobs import Job, Step
+from kb.ledger.queries import moment
+from kb.llm.client import Model
+from kb.models import Base, ModelCall
+from kb.ontology.store import ontology_of
+from kb.switches import GOVERNOR, is_on
+
+
+class Govern(Job):
+    kind = "govern"
+    title = _("The governor")
+    after = ("alignment", "duplicates")
+
+    def bases(self) -> QuerySet[Base]:
+        return Base.objects.filter(governor=True)
+
+    def has_work(self, base: Base) -> bool:
+        return any(unseen(base, topic).exists() for topic in Topic)
+
+    def steps(self, base: Base, model: Model) -> Iterator[Step]:
+        ask = _ask_one_by_one if model.is_local else _ask_together
+        for topic in Topic:
+            has_another_round = True
+            while has_another_round:
+                before = moment(base)
+                for batch in backlog(base, topic):
+                    yield partial(ask, base, batch)
+                # A merge gives other pairs a new side, and those go before any fact.
+                merges = base.actions.filter(at__gt=before, kind="merge", agent=GOVERNOR)
+                has_another_round = topic == Topic.DUPLICATES and merges.exists()
+
+
+def _ask_together(base: Base, batch: Sequence[Item], model: Model) -> None:
+    shown, before = to_show(precedents(base, batch[0].topic), batch), len(model.calls)
+    verdicts = batches.ask(model, batch, shown, ontology_of(base))
+    for place, (index, verdict) in enumerate(verdicts.items()):
+        settle(
+            base, batch[index], verdict, Asking(model.name, shown, *_share(model.calls[before:], place, len(verdicts)))
+        )
+
+
+def _ask_one_by_one(base: Base, batch: Sequence[Item], model: Model) -> None:
+    known = precedents(base, batch[0].topic)
+    for item in batch:
+        if is_on(base, GOVERNOR):
+            before = len(model.calls)
+            verdict, shown = questions.ask(model, base, item, to_show(known, [item]))
+            settle(base, item, verdict, Asking(model.name, shown, *_share(model.calls[before:], 0, 1)))
+
+
+def _share(calls: Sequence[ModelCall], place: int, among: int) -> tuple[int | None, int | None]:
+    """One item's part of the prompt and completion tokens. The parts add up to the whole."""
+
+    def part(counts: list[int | None]) -> int | None:
+        return None if None in counts else (sum(filter(None, counts)) + place) // among
+
+    answered = [call for call in calls if call.answered]
+    return part([call.prompt_tokens for call in answered]), part([call.completion_tokens for call in answered])
+
+
+govern = Govern()

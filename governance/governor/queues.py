@@ -1,0 +1,177 @@
+"""The Agent tab of the Review page: what the governor proposes, and what it has applied."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+
+from django.db.models import QuerySet
+from django.utils.translation import gettext_lazy as _
+
+from governance.answers import answering
+from governance.governor import decisions
+from governance.governor.items import DATE_FIELDS, KINDS
+from governance.models import Decision, Topic
+from kb.ledger.actions import act
+from kb.ledger.write import Actor
+from kb.models import Action, Base
+from kb.periods import period
+from kb.review.cards import Answer, Card, Choice, Exhibit, Field, Proposal, Quote, Sentence, Words
+from kb.review.queue import Queue, ids_in
+from kb.review.registry import queue_named
+from kb.wording import period_words
+
+# The people's queues in which each topic's items wait.
+_HOMES = {Topic.DUPLICATES: ("duplicates",), Topic.FACTS: ("doubtful", "stale"), Topic.CONFLICTS: ("conflicts",)}
+_LABELS: Mapping[str, Words] = {
+    "merge": _("Merge them"),
+    "keep_apart": _("Keep them apart"),
+    "confirm": _("Confirm it"),
+    "reject": _("Reject it"),
+    "close_old": _("End A"),
+    "retime_new": _("Change B's start"),
+    "keep_both": _("Keep both"),
+    "reject_new": _("Reject B"),
+}
+_DATED = {"close_old": _("End A on %(date)s"), "retime_new": _("Start B on %(date)s")}
+_KEYS = {"close_old": "e", "retime_new": "d", "keep_both": "k", "reject_new": "2"}
+_DATE_LABELS = {"close_old": _("A ended"), "retime_new": _("B started")}
+
+
+class _DecisionQueue(Queue[Decision]):
+    tab = "agent"
+    searched = ("summary",)
+    kind_field = "kind"
+    kinds = _LABELS
+
+    def reopen(self, base: Base, key: str) -> None:
+        decisions.reopen(base, int(key))
+
+
+class Proposed(_DecisionQueue):
+    name = "agent"
+    title = _("Proposed")
+    purpose = _("What the governor would do waits here when it is unsure, a check fails, or much depends on it.")
+
+    def waiting(self, base: Base) -> QuerySet[Decision]:
+        return decisions.waiting(base).exclude(kind="")
+
+    def ranked(self, rows: QuerySet[Decision]) -> QuerySet[Decision]:
+        """Those held for their impact come first."""
+        return rows.order_by("outcome", "-confidence", "id")
+
+    def cards(self, base: Base, rows: Sequence[Decision]) -> list[Card]:
+        """Each is its item's own card, with the proposal on it."""
+        own: dict[tuple[str, str], Card] = {}
+        for topic, names in _HOMES.items():
+            keys = [str(row.row) for row in rows if row.queue == topic]
+            for queue in map(queue_named, names if keys else ()):
+                own |= {(topic, card.key): card for card in queue.cards(base, queue.find(base, keys))}
+        shown = _precedents(rows)
+        return [_proposed_card(row, own.get((row.queue, str(row.row))), shown) for row in rows]
+
+    def answer(self, base: Base, actor: Actor, row: Decision, answer: Answer) -> None:
+        if answer.choice.name == "accept":
+            decisions.accept(base, actor, row.id, answer.why)
+            return
+        agrees = answer.choice.name == row.kind and set(answer.values.values()) <= {row.date}
+        with answering(self.waiting(base), base, actor, row.id, agrees=agrees) as decision:
+            decision.action = act(base, actor, answer.action)
+
+    def proposals(self, base: Base, queue: str, keys: Sequence[str]) -> Mapping[str, Proposal]:
+        topics = [topic for topic, names in _HOMES.items() if queue in names]
+        rows = decisions.waiting(base).filter(queue__in=topics, row__in=ids_in(keys))
+        return {str(row.row): replace(_proposal(row, {}), choice=row.kind, values=_values(row)) for row in rows}
+
+
+class Applied(_DecisionQueue):
+    name = "applied"
+    title = _("Applied")
+    purpose = _("What the governor has done alone is listed here, so that you can check it and take it back.")
+    waits = False
+
+    def waiting(self, base: Base) -> QuerySet[Decision]:
+        return decisions.standing(base)
+
+    def ranked(self, rows: QuerySet[Decision]) -> QuerySet[Decision]:
+        return rows.order_by("-id")
+
+    def cards(self, base: Base, rows: Sequence[Decision]) -> list[Card]:
+        shown, lead = _precedents(rows), _("This is how the item looked when the governor decided.")
+        question = _("The governor did this. Was it right?")
+        return [
+            Card(str(row.id), question, _as_seen(row), list(_second_thoughts(row)), lead, _proposal(row, shown))
+            for row in rows
+        ]
+
+    def answer(self, base: Base, actor: Actor, row: Decision, answer: Answer) -> None:
+        match answer.choice.name:
+            case "accept":
+                decisions.accept(base, actor, row.id, answer.why)
+            case "revert":
+                decisions.revert(base, actor, row.id, answer.why)
+            case kind:
+                decisions.override(base, actor, row.id, kind, answer.values, answer.why)
+
+
+def _proposed_card(row: Decision, own: Card | None, shown: Mapping[int, Action]) -> Card:
+    if own is None:
+        return Card(str(row.id), _("This was settled a moment ago."), _as_seen(row), [])
+    choices = []
+    for choice in own.choices:
+        if choice.name == row.kind and (row.date or row.kind not in DATE_FIELDS):
+            action = {**(choice.action or {}), **_values(row), **({"quote": row.quote} if row.quote else {})}
+            choices.insert(0, Choice("accept", _("Accept"), "y", _summary(row), action))
+            if not choice.fields:
+                continue
+        # On this card y accepts the proposal, so a yes to the item itself is the disagreement.
+        choices.append(replace(choice, key="n") if choice.key == "y" else choice)
+    return replace(own, key=str(row.id), choices=choices, proposal=replace(_proposal(row, shown), choice="accept"))
+
+
+def _second_thoughts(row: Decision) -> Iterator[Choice]:
+    yield Choice("accept", _("Yes, it was right"), "y", _("It stays as it is."))
+    reverting = {"kind": "revert", "action": row.action_id}
+    meaning = _("The item goes back to people. Two reverts in seven days switch the governor off.")
+    yield Choice("revert", _("Revert it"), "r", meaning, reverting)
+    for kind in KINDS[row.queue]:
+        fields = [Field(DATE_FIELDS[kind], _DATE_LABELS[kind])] if kind in DATE_FIELDS else []
+        if fields or kind != row.kind:
+            meaning = _("Reverts what the governor did, and does this instead.")
+            yield Choice(kind, _LABELS[kind], _KEYS.get(kind, "n"), meaning, fields=fields)
+
+
+def _as_seen(row: Decision) -> list[Exhibit]:
+    labels = (_("A, the earlier one"), _("B, the later one")) if row.queue == Topic.CONFLICTS else ("", "")
+    return [
+        Exhibit(
+            Sentence(**side["claim"]),
+            label,
+            [
+                Quote(one["quote"], one["version"], one["start"], one["end"], one["statement"])
+                for one in side["evidence"]
+            ],
+        )
+        for side, label in zip(row.sides, labels, strict=False)
+    ]
+
+
+def _summary(row: Decision) -> Words:
+    if row.date:
+        return _DATED[row.kind] % {"date": period_words(period(row.date))}
+    return _LABELS.get(row.kind, _("No proposal"))
+
+
+def _values(row: Decision) -> dict[str, str]:
+    return {DATE_FIELDS[row.kind]: row.date} if row.date else {}
+
+
+def _precedents(rows: Sequence[Decision]) -> dict[int, Action]:
+    return Action.objects.only("summary", "why").in_bulk({action for row in rows for action in row.precedents})
+
+
+def _proposal(row: Decision, shown: Mapping[int, Action]) -> Proposal:
+    notes = [_("In the current version: “%(quote)s”") % {"quote": row.quote}] if row.quote else []
+    for action in (shown[key] for key in row.precedents if key in shown):
+        words = f"{action.summary} ({action.why})" if action.why else action.summary
+        notes.append(_("It was shown this decision by a person: %(decision)s.") % {"decision": words})
+    confidence = row.confidence if row.kind else None
+    return Proposal(_("The governor"), _summary(row), " ".join([row.reason, *notes]), row.obstacle, confidence)
