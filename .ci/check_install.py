@@ -8,7 +8,16 @@ import sysconfig
 import urllib.request
 from pathlib import Path
 
-INSTALLED_AT = {"kb": "", "bench": "", "config": "", "templates": "config", "static": "config"}
+INSTALLED_AT = {
+    "kb": "",
+    "governance": "",
+    "errata": "",
+    "bench": "",
+    "config": "",
+    "templates": "config",
+    "static": "config",
+    "locale": "config",
+}
 
 
 def missing_files(checkout: str) -> list[str]:

@@ -12,8 +12,8 @@ from config.runtime.errors import CannotStart
 from kb.errors import Refused
 
 # `serve` and `demo` start the servers themselves, after their own checks.
-WITHOUT_SERVERS = {"serve", "demo", "model", "check", "diffsettings", "findstatic", "spectacular"}
-WITHOUT_MIGRATING = {"makemigrations", "migrate", "showmigrations", "sqlmigrate", "squashmigrations", "dbshell"}
+WITHOUT_SERVERS = {"serve", "demo", "doctor", "model", "check", "diffsettings", "findstatic", "spectacular"}
+WITHOUT_MIGRATING = {"restore", "migrate", "makemigrations", "showmigrations", "sqlmigrate", "dbshell"}
 OUR_APPS = {"config", "kb", "governance", "errata", "bench"}
 # Django's own, which an operator needs too.
 ALSO_LISTED = {"changepassword", "createsuperuser"}

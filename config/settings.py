@@ -8,7 +8,7 @@ from typing import Any
 import django_stubs_ext
 from django.utils.functional import lazy
 
-from config import api_settings
+from config import api_settings, environment
 from config.runtime import connections, places
 
 # Lets Django's classes take type arguments at run time, as in ModelAdmin[Base].
@@ -25,8 +25,8 @@ FACTLEDGER_READER = os.environ.get("FACTLEDGER_READER", "")
 _PACKAGE = Path(__file__).resolve().parent
 _ASSETS = _PACKAGE if (_PACKAGE / "templates").is_dir() else _PACKAGE.parent
 
-DEBUG = os.environ.get("FACTLEDGER_DEBUG") == "1"
-SECRET_KEY = lazy(cache(places.secret_key), str)(FACTLEDGER_HOME)
+DEBUG = environment.switch("FACTLEDGER_DEBUG")
+SECRET_KEY = environment.secret_key() or lazy(cache(places.secret_key), str)(FACTLEDGER_HOME)
 
 _HOSTS = os.environ.get("FACTLEDGER_ALLOWED_HOSTS", "").replace(",", " ").split()
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *_HOSTS]
@@ -34,6 +34,14 @@ ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *_HOSTS]
 CSRF_TRUSTED_ORIGINS = [f"https://{host}" for host in _HOSTS if host != "*"]
 # All ports of a host share their cookies, and other Django sites use the default name.
 SESSION_COOKIE_NAME = "factledger_session"
+
+if environment.switch("FACTLEDGER_TLS"):
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_HSTS_INCLUDE_SUBDOMAINS = True
+    SECURE_REDIRECT_EXEMPT = ["^healthz"]
+    SECURE_HSTS_SECONDS = 180 * 24 * 3600
+    # Whether browsers have a domain built in as HTTPS-only is for its owner to decide.
+    SILENCED_SYSTEM_CHECKS = ["security.W021"]
 
 INSTALLED_APPS = [
     "config",
@@ -107,6 +115,10 @@ STATICFILES_DIRS = [_ASSETS / "static"]
 WHITENOISE_USE_FINDERS = True
 
 MEDIA_ROOT = FACTLEDGER_HOME / "files"
+STORAGES = {
+    "default": environment.storage(),
+    "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
+}
 FILE_UPLOAD_PERMISSIONS = 0o600
 FILE_UPLOAD_DIRECTORY_PERMISSIONS = 0o700
 
@@ -146,14 +158,29 @@ CELERY_BEAT_SCHEDULER = "celery.beat:Scheduler"
 CELERY_BEAT_SCHEDULE: dict[str, Any] = {
     "sweep": {"task": "kb.sweep", "schedule": 5},
     "start_jobs": {"task": "kb.start_jobs", "schedule": 5, "options": {"expires": 5}},
+    "pulse": {"task": "config.pulse", "schedule": 5, "options": {"expires": 30}},
+    "tidy": {"task": "config.tidy", "schedule": 3600},
     "rescan": {"task": "kb.rescan", "schedule": 3600},
 }
 
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(message)s", "datefmt": "%Y-%m-%d %H:%M:%SZ"}},
-    "handlers": {"terminal": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "formatters": {
+        "plain": {"format": "%(asctime)s %(levelname)s %(message)s", "datefmt": "%Y-%m-%d %H:%M:%SZ"},
+        "json": {
+            "()": "pythonjsonlogger.json.JsonFormatter",
+            "format": "%(levelname)s %(name)s %(process)d %(message)s",
+            "rename_fields": {"levelname": "level", "name": "logger"},
+            "timestamp": True,
+        },
+    },
+    "handlers": {
+        "terminal": {
+            "class": "logging.StreamHandler",
+            "formatter": environment.choice("FACTLEDGER_LOG_FORMAT", ("plain", "json"), "plain"),
+        }
+    },
     "root": {"handlers": ["terminal"], "level": "WARNING"},
     "loggers": {
         "django": {"handlers": [], "level": "WARNING"},

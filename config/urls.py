@@ -4,6 +4,7 @@ from config.health import healthz
 
 urlpatterns = [
     path("healthz", healthz, name="healthz"),
+    path("healthz/queue", healthz, {"strict": True}, name="healthz-queue"),
     path("", include("kb.api.urls")),
     path("", include("kb.admin.urls")),
 ]

@@ -1,9 +1,12 @@
 """Each run has a throw-away home with its own PostgreSQL and Valkey, started when a test first needs them."""
 
 import atexit
+import hashlib
 import os
 import shutil
+import subprocess
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 
 import django
@@ -28,10 +31,42 @@ pytest_plugins = [f"tests.fixtures.{path.stem}" for path in sorted(Path(__file__
 
 
 @pytest.fixture(scope="session")
-def django_db_modify_db_settings():
+def migrated_cluster(pytestconfig):
+    """Where a run leaves a copy of its fresh database, which later runs use until a migration changes."""
+    migrations = sorted(pytestconfig.rootpath.glob("[!.]*/migrations/0*.py"))
+    contents = b"".join(path.read_bytes() for path in [*migrations, pytestconfig.rootpath / "uv.lock"])
+    return pytestconfig.cache.mkdir("clusters") / hashlib.sha256(contents).hexdigest()
+
+
+@pytest.fixture(scope="session")
+def django_db_setup(django_db_setup, migrated_cluster):
+    from config.runtime.programs import installed_programs
+
+    if migrated_cluster.exists():
+        return
+    for outdated in migrated_cluster.parent.glob("[!.]*"):
+        shutil.rmtree(outdated, ignore_errors=True)
+    database, draft = settings.DATABASES["default"], migrated_cluster.with_name(f".{os.getpid()}")
+    program = installed_programs(settings.FACTLEDGER_CACHE) / "pg_basebackup"
+    address = ["-h", database["HOST"], "-p", str(database["PORT"]), "-U", database["USER"]]
+    subprocess.run([program, *address, "-D", draft, "--checkpoint=fast", "--no-sync", "--no-manifest"], check=True)
+    with suppress(OSError):  # Another run was quicker.
+        draft.rename(migrated_cluster)
+    shutil.rmtree(draft, ignore_errors=True)
+
+
+@pytest.fixture(scope="session")
+def django_db_modify_db_settings(migrated_cluster):
     """pytest-django asks for this before it creates the test database."""
     from config.runtime.services import Services
 
+    data = settings.FACTLEDGER_HOME / "postgres"
+    try:
+        shutil.copytree(migrated_cluster, data)
+        if os.geteuid() == 0:
+            subprocess.run(["chown", "-R", "nobody:", data], check=True)
+    except OSError:
+        shutil.rmtree(data, ignore_errors=True)
     with Services(settings.FACTLEDGER_HOME).in_use():
         database = settings.DATABASES["default"]
         address = {key: database[key.upper()] for key in ("host", "port", "user")}

@@ -7,6 +7,8 @@ import threading
 import warnings
 from pathlib import Path
 
+from config import environment
+
 # Each holds a database connection while it serves a request, so there are fewer than the pool allows.
 WEB_THREADS = 16
 
@@ -21,6 +23,7 @@ def run_web(host: str, port: str) -> None:
         address=host,
         port=int(port),
         interface=Interfaces.WSGI,
+        workers=environment.number("FACTLEDGER_WEB_PROCESSES", 1, most=256),
         blocking_threads=WEB_THREADS,
         log_level=LogLevels.error,
         # Granian imports from this folder first. Its default is the current one.

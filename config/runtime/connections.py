@@ -1,6 +1,8 @@
 """How to reach the database and the broker: the embedded ones, or those that the environment names."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -14,15 +16,15 @@ from config.runtime.servers import DATABASE_PORT, DATABASE_USER, valkey_socket
 CONNECT_SECONDS = 5
 
 
-def database_settings(home: Path) -> dict[str, Any]:
-    given: dict[str, Any] = {
-        "dbname": "postgres",
-        "user": DATABASE_USER,
-        "host": str(socket_folder(home)),
-        "port": DATABASE_PORT,
-    }
+def database_address(home: Path) -> dict[str, Any]:
+    """In libpq's words."""
     if url := os.environ.get("DATABASE_URL"):
-        given = _parse_database_url(url)
+        return _parse_database_url(url)
+    return {"dbname": "postgres", "user": DATABASE_USER, "host": str(socket_folder(home)), "port": DATABASE_PORT}
+
+
+def database_settings(home: Path) -> dict[str, Any]:
+    given = database_address(home)
     return {
         "ENGINE": "config.postgresql",
         "NAME": given.pop("dbname"),
@@ -40,7 +42,8 @@ def check_external_servers() -> None:
     if url := os.environ.get("DATABASE_URL"):
         _check_database(url)
     if url := os.environ.get("REDIS_URL"):
-        _check_broker(url)
+        with broker_client(url):
+            pass
 
 
 def _check_database(url: str) -> None:
@@ -53,7 +56,9 @@ def _check_database(url: str) -> None:
         raise CannotStart(f"The database that DATABASE_URL names must have the encoding UTF8, not {encoding}.")
 
 
-def _check_broker(url: str) -> None:
+@contextmanager
+def broker_client(url: str) -> Iterator[Any]:
+    """A Redis client that fails at once, where Celery's own would keep trying."""
     import kombu
 
     if not url.startswith(("redis://", "rediss://", "redis+socket://")):
@@ -62,6 +67,7 @@ def _check_broker(url: str) -> None:
     try:
         with kombu.Connection(url, transport_options=timeouts) as connection:
             connection.ensure_connection(max_retries=0)
+            yield connection.default_channel.client  # type: ignore[attr-defined]
     except Exception as error:  # A bad address, a refusal and a wrong password share no base class.
         raise CannotStart(f"Cannot reach the server that REDIS_URL names: {error}") from None
 

@@ -1,5 +1,6 @@
 """Brings a database, new or old, to the state that the code expects."""
 
+import os
 import secrets
 import sys
 
@@ -8,6 +9,7 @@ from django.core.management import call_command
 from django.db import DatabaseError, connection
 from django.db.migrations.executor import MigrationExecutor
 
+from config.runtime.backups import back_up_before_upgrade, unknown_migrations
 from config.runtime.errors import CannotStart
 
 ADMIN = "admin"
@@ -15,11 +17,11 @@ ADMIN = "admin"
 _SET_UP_LOCK = [0x464C4447, 1]
 
 
-def set_up() -> None:
+def set_up(is_backed_up: bool = False) -> None:
     with connection.cursor() as cursor:
         cursor.execute("SELECT pg_advisory_lock(%s, %s)", _SET_UP_LOCK)
         try:
-            _migrate()
+            _migrate(is_backed_up)
             if not User.objects.filter(is_superuser=True).exists() and not User.objects.filter(username=ADMIN).exists():
                 # No password yet: `serve` makes one when it can show it.
                 User.objects.create_superuser(ADMIN)
@@ -38,9 +40,14 @@ def first_password() -> str | None:
     return password
 
 
-def _migrate() -> None:
+def _migrate(is_backed_up: bool) -> None:
     executor = MigrationExecutor(connection)
+    applied = executor.loader.applied_migrations
+    if unknown_migrations(applied):
+        raise CannotStart("A later release of Factledger has changed this database. Run that one, or restore a backup.")
     if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+        if any(app == "kb" for app, _ in applied) and not (is_backed_up or os.environ.get("DATABASE_URL")):
+            back_up_before_upgrade()
         print("Setting up the database.", file=sys.stderr)
         try:
             call_command("migrate", interactive=False, verbosity=0)

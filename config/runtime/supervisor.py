@@ -3,6 +3,7 @@
 import logging
 import subprocess
 import time
+from collections.abc import Collection
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import NoReturn
@@ -16,6 +17,7 @@ logger = logging.getLogger(__name__)
 
 WEB_START_SECONDS = 120
 LONGEST_PAUSE_SECONDS = 30
+ROLES = ("web", "worker", "beat")
 
 
 class Child:
@@ -40,30 +42,35 @@ class Child:
 
 
 class Supervisor:
-    def __init__(self, home: Path, address: Address) -> None:
+    def __init__(self, home: Path, address: Address, roles: Collection[str] = ROLES) -> None:
         self._address = address
         self._web = Child(home, "web", str(address.ip), str(address.port))
-        self._background = [Child(home, "worker"), Child(home, "beat")]
+        self._children = [self._web, Child(home, "worker"), Child(home, "beat")]
+        self._wanted = [child for child in self._children if child.process.name in roles]
 
     def start(self) -> None:
         """Returns once pages are served. The web server goes first, so that it has the processor to itself."""
-        self._address.check_free()
-        self._web.start()
-        wait_until(lambda: not self._web.process.is_running() or self._address.is_serving(), WEB_START_SECONDS)
-        if not self._address.is_serving():
-            raise CannotStart("The web server did not start. Its error is above.")
-        for child in self._background:
+        self.check_port()
+        for child in self._wanted:
             child.start()
+            if child is self._web:
+                wait_until(lambda: not self._web.process.is_running() or self._address.is_serving(), WEB_START_SECONDS)
+                if not self._address.is_serving():
+                    raise CannotStart("The web server did not start. Its error is above.")
+
+    def check_port(self) -> None:
+        if self._web in self._wanted:
+            self._address.check_free()
 
     def watch(self, services: Services) -> NoReturn:
         while True:
             time.sleep(0.5)
             revived = services.start_missing()
-            revived += [child.process.name for child in (self._web, *self._background) if child.revive()]
+            revived += [child.process.name for child in self._wanted if child.revive()]
             for name in revived:
                 logger.warning("The %s process had stopped, and was started again.", name)
 
     def stop(self) -> None:
         """All at once, so that their grace periods do not add up."""
         with ThreadPoolExecutor() as threads:
-            list(threads.map(Process.stop, [child.process for child in (self._web, *self._background)]))
+            list(threads.map(Process.stop, [child.process for child in self._children]))

@@ -1,5 +1,6 @@
 """Each start takes seconds, so one test follows a home through several steps."""
 
+import json
 import re
 import signal
 import stat
@@ -59,11 +60,15 @@ def test_a_home_from_first_command_to_last_stop(shell, settings):
     with redis.Redis(unix_socket_path=str(valkey_socket(shell.home))) as broker:
         assert wait_until(lambda: "brpop" in [client["cmd"] for client in broker.client_list()], 120)
 
+    # A migration is left to be applied.
+    assert shell.run("migrate", "sessions", "zero")[0] == 0
     command.kill()
     serve.kill()
     assert shell.is_left_clean()
 
     serve = shell.serve()
+    (archive,) = (shell.home / "backups").iterdir()
+    assert f"Backing up to {archive}" in serve.output.read_text()
     assert "Password:" not in serve.output.read_text()
     assert check_password(password, admin_hash(shell))
 
@@ -78,9 +83,18 @@ def test_a_home_from_first_command_to_last_stop(shell, settings):
     assert shell.processes() == []
 
 
-def test_it_uses_the_servers_that_the_environment_names(shell, new_database, settings):
-    serve = shell.serve(DATABASE_URL=new_database("external"), REDIS_URL=f"{settings.CELERY_BROKER_URL}?virtual_host=1")
+def test_it_uses_the_servers_that_the_environment_names(shell, new_database, settings, endpoint):
+    servers = {"DATABASE_URL": new_database("external"), "REDIS_URL": f"{settings.CELERY_BROKER_URL}?virtual_host=1"}
+    serve = shell.serve(**servers, FACTLEDGER_TLS="1", FACTLEDGER_LOG_FORMAT="json")
     assert status_of(shell) == 200
+    assert status_of(shell, "/api/kbs", **{"X-Forwarded-Proto": "https"}) == 401
+    assert status_of(shell, "/admin/", Host="elsewhere.example") == 400
+    logged = [json.loads(line) for line in serve.output.read_text().splitlines() if line.startswith("{")]
+    assert [line["level"] for line in logged if "elsewhere.example" in line["message"]] == ["ERROR"]
+
+    endpoint.script({"ready": True})
+    code, output = shell.run("doctor", **servers)
+    assert (code, "FAULT" in output) == (0, False)
     assert not (shell.home / "postgres").exists()
     assert not valkey_socket(shell.home).exists()
 

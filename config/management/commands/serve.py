@@ -16,7 +16,7 @@ from config.runtime.errors import CannotStart
 from config.runtime.locks import Lock
 from config.runtime.places import create_home
 from config.runtime.session import connected
-from config.runtime.supervisor import Supervisor
+from config.runtime.supervisor import ROLES, Supervisor
 
 
 class Command(BaseCommand):
@@ -29,8 +29,11 @@ class Command(BaseCommand):
         parser.add_argument(
             "--host", default="127.0.0.1", help="The address to listen on (default: 127.0.0.1, this machine only)."
         )
+        parser.add_argument(
+            "--only", nargs="+", choices=ROLES, default=ROLES, help="The roles that this machine runs (default: all)."
+        )
 
-    def handle(self, *args: Any, host: str, port: int, **options: Any) -> None:
+    def handle(self, *args: Any, host: str, port: int, only: list[str], **options: Any) -> None:
         address = address_of(host, port)
         home = settings.FACTLEDGER_HOME
         create_home(home)
@@ -43,27 +46,29 @@ class Command(BaseCommand):
         serving.sign()
         _interrupt_once_on_signals()
         with suppress(KeyboardInterrupt):
-            self._serve(address)
+            self._serve(address, only)
         self._say("Factledger has stopped.")
 
     def prepare(self) -> str:
         """Runs before the web server starts. Returns the path of the first page to open."""
         return "/"
 
-    def _serve(self, address: Address) -> None:
-        supervisor = Supervisor(settings.FACTLEDGER_HOME, address)
+    def _serve(self, address: Address, roles: list[str]) -> None:
+        supervisor = Supervisor(settings.FACTLEDGER_HOME, address, roles)
         # Whatever a killed `serve` left may still hold the port.
         supervisor.stop()
-        address.check_free()
+        supervisor.check_port()
         _allow_host(address)
         with connected() as services:
             path = self.prepare()
             self._say(f"State is kept in {settings.FACTLEDGER_HOME}")
-            self._show_sign_in()
+            if "web" in roles:
+                self._show_sign_in()
             connection.close()
             try:
                 supervisor.start()
-                self._say(f"Factledger is ready at {address.url}{path} (Ctrl-C stops it)")
+                where = f"at {address.url}{path}" if "web" in roles else f"as {' and '.join(roles)}"
+                self._say(f"Factledger is ready {where} (Ctrl-C stops it)")
                 supervisor.watch(services)
             finally:
                 supervisor.stop()

@@ -1,0 +1,20 @@
+from pathlib import Path
+from typing import Any
+
+from django.core.management.base import BaseCommand, CommandParser
+
+from config.runtime.backups import back_up
+from kb.management.terminal import printable
+
+
+class Command(BaseCommand):
+    help = "Writes the database and the original files into one archive. `serve` may be running."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("file", type=Path, help="the archive to create, such as factledger.tar")
+
+    def handle(self, *args: Any, file: Path, **options: Any) -> None:
+        contents = back_up(file)
+        for name in contents.missing:
+            self.stderr.write(f"The storage has lost {printable(name)}. Its text and facts are in the archive.")
+        self.stdout.write(f"Wrote {file}: the database as of {contents.taken_at}. Original files: {contents.files}.")

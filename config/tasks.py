@@ -1,0 +1,16 @@
+from celery import shared_task
+from django.core.management import call_command
+
+from config import pulse
+from config.runtime.backups import remove_old_upgrade_backups
+
+
+@shared_task(name="config.pulse")
+def note_pulse(name: str = pulse.BEAT) -> None:
+    pulse.note(name)
+
+
+@shared_task(name="config.tidy")
+def tidy() -> None:
+    remove_old_upgrade_backups()
+    call_command("clearsessions")
