@@ -21,6 +21,8 @@ _NO_LONGER = re.compile(r"\bno longer\b|(?P<verb>\w+?)(?:n['’]t| not)(?P<rest>
 _PLAIN = {"is": "be", "has": "have"}
 _PAST = {"is": "was", "has": "had", "leads": "led", "sits": "sat", "runs": "ran", "holds": "held", "sells": "sold"}
 _PREPOSITIONS = ("of", "by", "at", "in", "on", "to", "for", "from", "with", "after", "under")
+# A label that opens with one of these takes no "is", as "based in" does.
+_PAST_VERBS = ("died", "worked", "served", "studied", "played", "lived", "received", "won", "took", "fought", "wrote")
 _PLURAL_NOUNS = ("headquarters", "premises", "earnings", "terms", "sales", "series", "sports", "operations", "goods")
 
 
@@ -62,10 +64,16 @@ def claim(declared: Property, subject: Spot, target: Spot, ontology: Ontology, t
             )
         return spot.thing.name if spot.thing else spot.words
 
+    return stated(declared, name(subject), name(target), tense, is_named=subject.kind != "implied")
+
+
+def stated(declared: Property, subject: str, target: str, tense: str = "", is_named: bool = True) -> str:
+    """A claim as a sentence with no full stop: "A leads B", or "The salary of A is B"."""
     if verb := _as_verb(declared):
-        said = f"{name(subject)} {_inflected(verb, tense)} {name(target)}".strip()
+        said = f"{subject} {_inflected(verb, tense)} {target}".strip()
     else:
-        said = f"{noun_phrase(declared, subject)} {_inflected('is', tense)} {name(target) or 'true'}"
+        of_whom = f" of {subject}" if is_named else ""
+        said = f"The {_label(declared)}{of_whom} {_inflected('is', tense)} {target or 'true'}"
     return said[0].upper() + said[1:].removesuffix(".")
 
 
@@ -105,6 +113,8 @@ def _as_verb(declared: Property) -> str:
         and (first == last or last in _PREPOSITIONS)
     ):
         return f"was {label}" + ("" if last in _PREPOSITIONS else " on")
+    if first in _PAST_VERBS:
+        return label
     if last in _PREPOSITIONS or first in ("member", "part", "participant") or declared.datatype == "boolean":
         return f"is {label}"
     return label if first == last and first.endswith("ed") else ""
