@@ -5,6 +5,7 @@ from typing import Any
 from django.db.models import Count, Q, QuerySet, Sum
 
 from errata.models import Account, Kind, Outcome
+from errata.models.verdicts import STATUS
 from errata.verdicts import find_verdicts
 from kb.models import Base, ModelCall
 
@@ -37,7 +38,7 @@ def totals(base: Base) -> dict[str, Any]:
     found = accounts_of(base).aggregate(documents=Count("id"), sum_due=Count("id", filter=Q(due=True)), **sums)
     found = {name.removeprefix("sum_"): value for name, value in found.items()}
     verdicts: dict[str, dict[str, int]] = {kind: {} for kind in Kind.values}
-    for kind, status, count in find_verdicts(base).values_list("kind", "status").annotate(Count("id")):
+    for kind, status, count in find_verdicts(base).values_list("kind", STATUS).annotate(Count("id")):
         verdicts[kind][status] = count
     # Keeps are nearly all of the rows, and need not be counted: each reviewed fact has one verdict.
     questioned = sum(sum(verdicts[kind].values()) for kind in (Kind.RETRACT, Kind.REVISE))

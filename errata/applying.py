@@ -17,7 +17,11 @@ def body_for(verdict: Verdict, fact: int | None) -> dict[str, Any]:
     """`fact` is the one that its claims now support. Only this document's claims of it are retracted."""
     if verdict.kind == Kind.RETRACT:
         return {"kind": "reject", "fact": fact, "document": verdict.document_id}
-    body = {"kind": "assert", "statement": ReadStatement(**verdict.statement), "document": verdict.document_id}
+    body = {
+        "kind": "assert",
+        "statement": ReadStatement.model_validate(verdict.statement),
+        "document": verdict.document_id,
+    }
     return body | ({"replaces": fact, "replaces_in": verdict.document_id} if fact else {})
 
 

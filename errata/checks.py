@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 from django.db.models import Q, QuerySet
 
@@ -64,8 +65,9 @@ class Checks:
             return Change(item, span)
         old = item.said if item else None
         declared = self._property(row.property or (old.property if old else ""))
-        subject = self._alias(row.subject, declared.domain, old, old and old.subject)
-        target = None if declared.datatype else self._alias(_target(row), declared.range, old, old and old.object)
+        were = (old.subject, old.object) if old else (None, None)
+        subject = self._alias(row.subject, declared.domain, *were)
+        target = None if declared.datatype else self._alias(_target(row), declared.range, *reversed(were))
         if not self.ontology.fits(subject.class_key, declared.domain) or (
             target and not self.ontology.fits(target.class_key, declared.range)
         ):
@@ -92,12 +94,15 @@ class Checks:
             raise Refusal("no_property")
         return self.ontology.properties.get(name) or labelled[0]
 
-    def _alias(self, name: str | None, allowed: tuple[str, ...], old: Statement | None, kept: Alias | None) -> Alias:
-        """One that exists, so that writing under it makes no entity. Among namesakes, this document's comes first."""
+    def _alias(self, name: str | None, allowed: tuple[str, ...], kept: Alias | None, other: Alias | None) -> Alias:
+        """One that exists, so that writing under it makes no entity. Among namesakes, this document's comes first.
+
+        `kept` and `other` are the revised claim's ends, at this place and at the opposite one.
+        """
         if not name and kept:
             return kept
         folded = fold(name or "")[: 4 * MAX_NAME]
-        if own := [end for end in ((old.subject, old.object) if old else ()) if end and end.folded == folded]:
+        if own := [end for end in (kept, other) if end and end.folded == folded]:
             return own[0]
         named = list(self._identities().filter(folded=folded, alias__split_off=False).select_related("alias"))
         named = [each for each in named if self.ontology.fits(each.class_key, allowed)] or named
@@ -161,9 +166,9 @@ class Checks:
     def _refuse_repeat(self, new: ReadStatement, subject: Alias, target: Alias | None, item: Item | None) -> None:
         """What the document was already read to say is not written again: least of all, once it is retracted."""
 
-        def aliases_like(alias: Alias) -> QuerySet[Identity]:
+        def aliases_like(alias: Alias) -> QuerySet[Identity, Any]:
             entity = self._identities().filter(alias=alias).values("entity_id")
-            return self._identities().filter(entity_id__in=entity).values("alias_id")  # type: ignore[return-value]
+            return self._identities().filter(entity_id__in=entity).values("alias_id")
 
         same = self._statements.filter(
             Q(object__in=aliases_like(target)) if target else Q(value__iexact=new.value),

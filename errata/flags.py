@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
+from django.db import transaction
+
 from kb.ledger.sql import rows
 from kb.models import Statement, Version
 from kb.names import fold
@@ -101,7 +103,10 @@ class Item:
 def unreviewed(version: Version, ontology: Ontology, most: int) -> tuple[list[Item], int]:
     """The first few, flagged ones before a sample of the rest, and how many there are in all."""
     asked = {"document": version.document_id, "version": version.id, "folded": fold(version.text), "most": most}
-    found = rows(_UNREVIEWED, asked | _as_json(ontology))
+    with transaction.atomic():
+        # The query looks costly, and takes less time than compiling it would.
+        rows("SELECT set_config('jit', 'off', true)")
+        found = rows(_UNREVIEWED, asked | _as_json(ontology))
     wanted = [statement for row in found for statement in row[1]]
     statements = Statement.objects.select_related("subject", "object", "rule").in_bulk(wanted)
     items = []

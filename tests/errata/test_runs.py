@@ -59,7 +59,7 @@ def test_one_query_flags_the_shape_of_facts_and_puts_them_first(ledger):
         ("Ida", "born"): ["no_date"],
     }
     # The second loads the statements that the first found.
-    assert (count, len(queries)) == (7, 2)
+    assert (count, sum("kb_" in query["sql"] for query in queries)) == (7, 2)
 
 
 def test_a_run_has_two_batches_and_the_rest_stays_due(ledger, rereader, endpoint):
