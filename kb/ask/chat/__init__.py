@@ -5,7 +5,7 @@ from uuid import UUID, uuid4
 
 from django.contrib.auth.models import User
 from django.db.models import QuerySet
-from django.utils import timezone
+from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 from pydantic import AfterValidator, Field, StringConstraints
 
@@ -58,10 +58,11 @@ def chat(base: Base, actor: Actor, asked: Asked, model: Model | None = None) -> 
         latest = answers_in(base, actor.user, asked.conversation).exclude(query={}).first()
         previous = Query.model_validate(latest.query) if latest else None
     query = None
-    if opening := cues.REMEMBER.match(text):
-        result = _remember(base, actor, text[opening.end() :])
-    else:
-        result, query = _ask(base, model or Model(base), text, previous)
+    with translation.override("zh-hans" if cues.IN_CHINESE.search(text) else translation.get_language()):
+        if opening := cues.REMEMBER.match(text):
+            result = _remember(base, actor, text[opening.end() :])
+        else:
+            result, query = _ask(base, model or Model(base), text, previous)
     stored = store_answer(
         base,
         actor.user,

@@ -58,6 +58,7 @@ def _give(base: Base, question: Question, query: Query, draft: Draft, in_the_wor
         return
     if query.has_unknown_name and query.ask != "text":
         draft.say(_("The base has nothing under one of those names. For the other:"))
+        query.ask = "fact" if query.ask in ("before", "after") else query.ask
     lists_facts = query.property or (
         query.entities and (query.others or query.ask in ("profile", "why", "before", "after"))
     )
@@ -69,7 +70,7 @@ def _give(base: Base, question: Question, query: Query, draft: Draft, in_the_wor
     entities: list[int | None] = [*query.entities] or [None]
     others: list[int | None] = [*query.others] or [None]
     readings = list(islice(product(entities, others), _MOST_READINGS + 1))
-    if len(readings) > 1:
+    if len(readings) > 1 and not query.names_several:
         draft.say(_("That could mean more than one entity. Here is each:"))
     draft.is_cut |= len(readings) > _MOST_READINGS
     for entity, other in readings[:_MOST_READINGS]:

@@ -22,7 +22,7 @@ REMEMBER = _cue(
     r"|请?记住[:：,，]?)\s*"
 )
 BELIEF = _cue(
-    r"\b(?:did|had)\s+(?:we|you|i|the\s+\w+|our\s+\w+|it)\s+(?:know|believe|think|say|show|have\s+on\s+\w+)\b",
+    r"\b(?:did|had)\s+(?:we|you|i|(?:the|our)\s+(?:base|ledger|records?|files?|system)|it)\s+(?:know|believe|think|say|show|have\s+on\s+\w+)\b",
     r"\b(?:(?:we|you|i|it|base|ledger|records?|files?|system)\s+(?:knew|believed|thought|said|showed|stood|had\s+it)"
     r"|(?:was|as)\s+(?:known|believed|recorded|on\s+(?:file|record))|our\s+(?:records|knowledge|understanding))\b",
     "认为|以为|所知|知道的|记录",
@@ -32,10 +32,11 @@ _ARRIVES = (
     r"(?:made|added|uploaded|posted|received|deleted|removed|filed|entered|applied|recorded|corrected|merged|reverted)"
 )
 ARRIVAL = _cue(
-    rf"\b(?:before|prior\s+to|until|since)\s+(?:(?:the|that|this|it|they)\b[^,?;]{{0,80}}?|\S+)\s+(?:{_ARRIVES})\b",
+    rf"\b(?:before|prior\s+to|until|since)\s+(?:(?:the|that|this|it|they)\b[^,?;]{{0,80}}?|\S+\.\w+)\s+(?:{_ARRIVES})\b",
     r"\b(?:before|prior\s+to|since)\s+(?:the|that)\s+(?:last\s+|latest\s+)?(?:correction|merge|deletion|update|upload)\b",
     "在?(?:收到)?(?:更正|纠正|修正|更新)(?:到达|送达)?[之以]?前",
 )
+IN_CHINESE = _cue("谁|什么|吗|呢|多少|哪|是否|几|何时|记住|怎么|介绍")
 YES_OR_NO = _cue(
     r"(?:^|,)\W*(?:and\s+|so\s+)?(?:is|are|was|were|does|do|did|has|have|had|will)\b(?!.*\b(?:who|what|which|when|where|how|or)\b)",
     r"\bwhether\b|是否|是不是|吗",
@@ -46,7 +47,32 @@ WHY = _cue(
     r"\bwhy\b|\bhow\s+do\s+(?:we|you)\s+know\b|\b(?:source|evidence|proof)\s+(?:for|of|that)\b|\bsays\s+(?:so|who)\b",
     "为什么|依据|证据",
 )
+CHANGES = _cue(
+    r"\b(?:what|anything)\b(?:['’]s|\s+(?:has|have|had|is|was|else|facts))*\s+(?:been\s+)?(?:changed?|new|happened|added|updated)\b",
+    r"\b(?:any|the|what|show|list|latest|recent)\s+(?:changes|news|updates)\b|\bwhat\s+(?:did|have)\s+we\s+learn\w*",
+    "有?(?:什么|哪些)(?:变化|变更|改变|变动)",
+)
+TEXT = _cue(
+    r"\b(?:does|do|did)\b.*\b(?:say|mention|state)\b|\b(?:said|written|mentioned)\s+about\b|\bclauses?\b",
+    "条款|怎么说|提到|规定",
+)
+_SUCCEED = r"(?:succeed|replac|follow|t[ao]+ke?\w*\s+over\s+from)\w*"
+_THAN_WHOM = (
+    r"(?=\s+(?:that|this|him|her|them|it|s?he|joining|the\s+(?!(?:end|start|beginning)\b)|(?-i:(?!DATE)[A-Z]))|\W*$)"
+)
+BEFORE = _cue(
+    rf"\b(?:before|prior\s+to){_THAN_WHOM}|\b(?:previous|predecessor|preceded)\b|\bwhom?\s+did\b.*\b{_SUCCEED}",
+    r"(?<!\d)[之以]前|前任|上一任",
+)
+AFTER = _cue(
+    rf"(?<!look )(?<!looks )(?<!looked )(?<!looking )\bafter{_THAN_WHOM}|\b(?:next|successor|afterwards)\b",
+    rf"\bwho\s+(?:has\s+|will\s+)?{_SUCCEED}|\b(?:succeeded|replaced)\s+by\b",
+    r"(?<!\d)[之以]后|继任|接替|下一任",
+)
+# Only then can a question be about what belongs to something that belongs to the name.
+NESTED = _cue(r"\bof\b|['’]s?\s|\w\s+(?:who|whoever|that|whose|which|where)\b|\bthe\s+\w+\s+[XYZ]\s+\w+\s+\w|的")
 EVER = _cue(
+    r"\bhow\b.*\b(?:changed?|evolved?|developed|moved|grown)\b",
     r"\b(?:ever|at\s+any\s+(?:time|point)|over\s+(?:time|the\s+years)|history|timeline|so\s+far|past\s+(?:and|or)"
     r"|former(?:ly)?|used\s+to|in\s+turn)\b",
     "历任|历史|曾经?|历年|先后|过(?!去|程)",
@@ -69,12 +95,27 @@ FILLERS = _words(
     "a about an and as at back before after between but by during for from how i in instead meant mean no now of ok "
     "okay on please same since so the then to until what ever 那 么 呢 在 的 年 月 日"
 )
+_KIND_WORDS = _words("came come believe know predecessor preceded replace succeed think 他 她 它 谁 是")
 SMALL_WORDS = FILLERS | _words(
     "according all any anyone anything are be been can could did do does give going had has have he hello her hi him "
     "his if is it its list many me much my name not or our remind say says she should show tell than thanks that their "
     "there these they this those us was we were whats when where whether which who whom whos whose why will with "
     "would you your s"
 )
+
+
+def kind_of(masked: str) -> str | None:
+    """The first that fits is taken."""
+    kinds = {"changes": CHANGES, "why": WHY, "text": TEXT, "before": BEFORE, "after": AFTER}
+    words = BELIEF.sub(" ", masked)
+    return next((kind for kind, cue in kinds.items() if cue.search(words)), None)
+
+
+def names_a_topic(rest: str) -> bool:
+    """Whether any word is left for the model to read, as none is in "Who succeeded her?" or "Since when?"."""
+    for cue in (CHANGES, WHY, BELIEF, AFTER):
+        rest = cue.sub(" ", rest)
+    return any(word not in SMALL_WORDS | _KIND_WORDS for word in WORD.findall(rest.lower()))
 
 
 def with_name_for(pronoun: str, name: str) -> str:

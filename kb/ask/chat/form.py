@@ -1,7 +1,7 @@
 """What the model is asked. It sees a question with its names and dates masked, and only ever picks from lists."""
 
 from collections.abc import Sequence
-from typing import Literal, NamedTuple, get_args
+from typing import Literal, NamedTuple
 
 from django.utils.text import Truncator
 
@@ -11,35 +11,25 @@ from kb.ontology.schema import Property
 
 Ask = Literal["fact", "before", "after", "changes", "why", "text", "profile", "chat"]
 End = Literal["subject", "object"]
+# The property that is asked about, and any that leads to those whose it is.
+Path = tuple[str, str | None]
 
 NONE = "none"
 PURPOSE = "chat"
 _LONGEST_DESCRIPTION = 100
+_WITHOUT_A_PROPERTY: dict[str, Ask] = {"@everything": "profile", "@documents": "text", "@nothing": "chat"}
 
-_INSTRUCTIONS = """Turn a question to a database into JSON. Never answer it.
-property: the property asked about, or none.
-via: none, unless the question reaches its topic through a second property.
-ask:
-fact = who, what, where, when, how much, how many, yes or no
-before = the previous one, a predecessor
-after = the next one, a successor
-changes = what changed, what is new
-why = the evidence for a fact
-text = what a document says
-profile = all about one thing
-chat = not a question about the data
+_INSTRUCTIONS = """Say which property of a database answers the question.
+If none does: @everything = all about one thing, @documents = search the texts, @nothing = small talk.
 
 Examples from another database:
-Who trained Club X in DATE1? {"property":"coaches","via":"none","ask":"fact"}
-Where was the coach of Club X born? {"property":"birthplace","via":"coaches","ask":"fact"}
-Who took over from Person X? {"property":"none","via":"none","ask":"after"}
-Does Person X play for Club Y? {"property":"plays_for","via":"none","ask":"fact"}
-Which team was Person X in before Club Y? {"property":"plays_for","via":"none","ask":"before"}
-What do the rules of Club X say about pets? {"property":"none","via":"none","ask":"text"}
-Who is Person X? {"property":"none","via":"none","ask":"profile"}
-How big is Person X's club's stadium? {"property":"capacity","via":"plays_for","ask":"fact"}
-Anything new on Club X since DATE1? {"property":"none","via":"none","ask":"changes"}
-Write me a poem {"property":"none","via":"none","ask":"chat"}
+Who trained Club X in DATE1? {"find":"coaches"}
+Where was the coach of Club X born? {"find":"birthplace of coaches"}
+Who was the trainer of Club X? {"find":"coaches"}
+May Club X keep pets? {"find":"@documents"}
+Describe Person X {"find":"@everything"}
+How big is Person X's club? {"find":"members of plays_for"}
+Write me a poem {"find":"@nothing"}
 
 Properties of this database:
 """
@@ -53,12 +43,13 @@ class Form(NamedTuple):
     known_on: str | None = None
 
 
-def fill(model: Model, question: str, properties: Sequence[Property], dates: Sequence[str]) -> Form:
+def fill(
+    model: Model, question: str, properties: Sequence[Property], paths: Sequence[Path], dates: Sequence[str]
+) -> Form:
     """`dates` are those that may be on the base's own clock. The constant part comes first, for the prefix cache."""
-    keys = [*(declared.key for declared in properties), NONE]
-    choices = {"property": keys, "via": keys, "ask": list(get_args(Ask))}
-    if dates:
-        choices["known_on"] = [*dates, NONE]
+    forms = {f"{key} of {via}" if via else key: Form("fact", key, via) for key, via in paths}
+    forms |= {words: Form(ask) for words, ask in _WITHOUT_A_PROPERTY.items()}
+    choices = {"find": list(forms)} | ({"known_on": [*dates, NONE]} if dates else {})
     schema = {
         "type": "object",
         "properties": {name: {"type": "string", "enum": options} for name, options in choices.items()},
@@ -70,10 +61,9 @@ def fill(model: Model, question: str, properties: Sequence[Property], dates: Seq
         {"role": "user", "content": question + (_WHICH_CLOCK if dates else "")},
     ]
     reply = model.structured(PURPOSE, messages, schema, max_tokens=120)
-    filled = {name: reply[name] or NONE for name in choices}
-    if wrong := [name for name, options in choices.items() if filled[name] not in options]:
-        raise BadReply(f"{model.name} gave a query whose {wrong[0]} is not among those offered. Ask again.")
-    return Form(**{name: None if choice == NONE else choice for name, choice in filled.items()})  # type: ignore[arg-type]
+    if any(reply[name] not in options for name, options in choices.items()):
+        raise BadReply(f"{model.name} chose something that it was not offered. Put the question another way.")
+    return forms[reply["find"]]._replace(known_on=reply["known_on"] if dates else None)
 
 
 def _described(declared: Property) -> str:

@@ -18,6 +18,7 @@ MOST_CANDIDATES = 10
 _SAME_LETTERS, _WHOLE_WORDS, _INSIDE_A_WORD = 0.98, 0.85, 0.8
 _SHORTEST_MISSPELT_WORD = 7
 _LONGEST_NAME = 16
+_LONGEST_ACRONYM = 4
 _MOST_LOOK_UPS = 8
 _INSIDE_A_NAME = re.compile(r"[ .'’&-]{0,3}")
 _HAN_RUN = re.compile(rf"[{HAN}]{{2,}}")
@@ -68,13 +69,17 @@ def loose_mentions(base: Base, when: datetime, ontology: Ontology, text: str, *,
             continue
         # The first word of a sentence has its capital anyway.
         opens = not WORD.search(text, 0, start) or text[:start].rstrip().endswith((".", "?", "!"))
-        if known := _known(base, when, text, start, end) or (opens and _known(base, when, text, run[-1].start(), end)):
+        known = _known(base, when, text, start, end, may_be_a_word=opens and len(run) == 1)
+        if opens and run[1:] and not known:
+            known = _known(base, when, text, run[1].start(), end)
+        is_acronym = run[0][0].isupper() and len(run[0][0]) <= _LONGEST_ACRONYM
+        described = {word for term in terms for word in WORD.findall(fold(term.description))} if not known else set()
+        if known:
             found.append(known)
-        elif len(run) > 1 or not (opens or (run[0][0].isupper() and len(run[0][0]) <= 4)):
+        elif (len(run) > 1 or not (opens or is_acronym)) and not all(fold(word[0]) in described for word in run):
             found.append(Mention(start, end, text[start:end], ""))
-    if found or has_exact:
-        return found
-    for start, end in list(_unmarked_spans(text, vocabulary))[:_MOST_LOOK_UPS]:
+    unmarked = [*_chinese_spans(text), *(() if found or has_exact else _lower_case_spans(text, vocabulary))]
+    for start, end in unmarked[:_MOST_LOOK_UPS]:
         if not _overlaps((start, end), found) and (known := _known(base, when, text, start, end)):
             found.append(known)
     return found
@@ -96,21 +101,27 @@ def _runs(text: str, *, capitalised: bool) -> Iterator[list[re.Match[str]]]:
         yield run
 
 
-def _unmarked_spans(text: str, vocabulary: set[str]) -> Iterator[tuple[int, int]]:
-    """Where no capital shows a name: pairs of words, then single ones, and stretches of Chinese."""
+def _lower_case_spans(text: str, vocabulary: set[str]) -> Iterator[tuple[int, int]]:
+    """Where no capital shows a name: pairs of words, then single ones."""
     runs = list(_runs(text, capitalised=False))
     for size in (2, 1):
         for run in runs:
             for first, last in zip(run, run[size - 1 :], strict=False):
                 if not {first[0], last[0]} <= vocabulary and last.end() - first.start() > 2:
                     yield first.start(), last.end()
+
+
+def _chinese_spans(text: str) -> Iterator[tuple[int, int]]:
     spaced = _CHINESE_SMALL_WORDS.sub(lambda small: " " * len(small[0]), text)
     yield from (run.span() for run in _HAN_RUN.finditer(spaced))
 
 
-def _known(base: Base, when: datetime, text: str, start: int, end: int) -> Mention | None:
-    found = candidates(base, when, text[start:end], loosely=True)
-    return Mention(start, end, text[start:end], found[0].class_key) if found else None
+def _known(
+    base: Base, when: datetime, text: str, start: int, end: int, *, may_be_a_word: bool = False
+) -> Mention | None:
+    words = text[start:end].lower() if may_be_a_word else text[start:end]
+    found = candidates(base, when, words, loosely=True)
+    return Mention(start, end, words, found[0].class_key) if found else None
 
 
 def candidates(base: Base, when: datetime, words: str, *, loosely: bool) -> list[Entity]:

@@ -52,7 +52,7 @@ class FactAnswer:
             self._two_hops()
         elif self.query.ask in ("before", "after"):
             self._neighbours()
-        elif (found := self._facts()).facts:
+        elif (found := self._facts(count=self.query.is_count)).facts:
             self._state(found)
         else:
             self._nothing()
@@ -69,22 +69,23 @@ class FactAnswer:
         answers = [(fact, self._far_end(fact, found)) for fact in facts]
         draft.answers += answers
         draft.is_cut |= found.is_cut
-        draft.say(self._headline(answers, found.distinct, opening or _sentence_case(days_in_words(query.at))))
+        draft.say(self._headline(answers, found.count, opening or _sentence_case(days_in_words(query.at))))
         for fact in facts:
             draft.cite([fact])
             if query.ask == "why" and facts.index(fact) < _MOST_EXPLAINED:
                 self._explain(fact)
 
-    def _headline(self, answers: list[tuple[FactView, Named | None]], distinct: int, when: str) -> str:
+    def _headline(self, answers: list[tuple[FactView, Named | None]], count: int | None, when: str) -> str:
         query, draft = self.query, self.draft
         declared = draft.ontology.properties.get(query.property or "")
-        if query.is_yes_or_no and self.other:
+        if query.is_yes_or_no and self.other and declared and (query.end or declared.symmetric):
             if any(fact["disputed"] for fact, _end in answers):
                 return _("Possibly: the base's sources disagree.")
             return _("Yes, %(when)s.") % {"when": days_in_words(query.at)} if query.at else _("Yes.")
-        if query.is_count and not (declared and declared.datatype == "number" and self.entity):
-            return _("%(when)s, the base knows of %(count)s.") % {"when": when, "count": f"{distinct:,}"}
-        if not declared or not (self.entity or self.value) or query.ask == "why":
+        if count and not (declared and declared.datatype == "number" and self.entity):
+            return _("%(when)s, the base knows of %(count)s.") % {"when": when, "count": f"{count:,}"}
+        is_listing = not (self.entity or self.value) or (query.is_yes_or_no and self.other)
+        if not declared or is_listing or query.ask == "why":
             return _("This is the evidence:") if query.ask == "why" else _("This is what the base has:")
         if self.other or (query.is_when and declared.datatype != "date"):
             return f"{'; '.join(dict.fromkeys(draft.interval(fact) for fact, _end in answers))}."
@@ -146,9 +147,10 @@ class FactAnswer:
         places: dict[tuple[int, str, End], FactView] = {}
         for fact in sorted(pivots.facts, key=lambda fact: fact["holds_from"] or ""):
             if fact["holds_from"] and (place := self._place(fact, pivots)):
-                # The entity's own latest fact; but the first of a named holder's turns is the one with a predecessor.
+                # Of a named holder's turns, the first has the predecessor. With no holder named, start from today's.
                 is_named = self.other or place[0] not in {entity.id for entity in pivots.entities}
-                if not (is_before and is_named and place in places):
+                is_passed_over = is_before if is_named else fact["holds_from"] > str(self.draft.as_of.date())
+                if not (is_passed_over and place in places):
                     places[place] = fact
         said = len(self.draft.lines)
         for (owner, key, end), pivot in list(places.items())[:_MOST_HOPS]:
@@ -162,7 +164,7 @@ class FactAnswer:
             if nearest := (max if is_before else min)(starts, default=None):
                 facts = [fact for fact in found.facts if fact["holds_from"] == nearest]
                 answer = FactAnswer(self.base, query.model_copy(update={"property": key}), self.draft, owner)
-                result = Result(found.as_of, facts=facts, entities=found.entities, distinct=len(facts))
+                result = Result(found.as_of, facts=facts, entities=found.entities)
                 answer._state(result, _("Before that") if is_before else _("After that"))
                 self.draft.cite([pivot], _("Then: ") if is_before else _("Earlier: "))
         if len(self.draft.lines) == said:

@@ -18,6 +18,7 @@ from kb.names import plain
 OPENING_QUOTE = "“"
 _SIFTED = 10
 _MOST_QUOTED = 3
+_ABOUT = re.compile(r"\b(?:about|regarding|concerning|mentions?)\b|关于|提到", re.IGNORECASE)
 _SENTENCE = re.compile(r"\S.*?(?:(?<!\d)[.!?](?=\s)|\d{3}\.(?=\s)|[。！？]|$)", re.MULTILINE)
 
 
@@ -28,7 +29,9 @@ def quote_passages(base: Base, draft: Draft, words: str, topic: str, *, literall
         return False
     asked = {"q": query, "kind": "passage", "as_of": spell_instant(draft.as_of), "limit": _SIFTED}
     passages = search(base, Search.model_validate(asked)).passages
-    wanted, context = stems(topic), stems(words)
+    # In "What does the lease say about pets?" the lease is only where to look.
+    context = stems(words)
+    wanted = stems(_ABOUT.split(words)[-1] if _ABOUT.search(words) else topic) or context
     sentences = [max(_sentences(one), key=lambda one: _fit(one, wanted, context), default=one) for one in passages]
     if literally:
         sentences = [one for one in sentences if plain(words) in plain(one.text)]

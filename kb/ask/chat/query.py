@@ -11,6 +11,8 @@ class Query(BaseModel):
     ask: Ask = "fact"
     # Several, when the name fits several.
     entities: list[int] = []
+    # Or when the question names several side by side.
+    names_several: bool = False
     # The second name: what a yes or no is about, or whose predecessor is wanted.
     others: list[int] = []
     has_unknown_name: bool = False

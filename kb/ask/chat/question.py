@@ -1,5 +1,6 @@
 """A question taken apart by code: its names, its dates, and the rest."""
 
+import re
 from dataclasses import dataclass
 from datetime import datetime
 from typing import cast
@@ -30,9 +31,12 @@ class Question:
     rest: str
 
     @property
-    def asks_nothing_new(self) -> bool:
-        """As "And in 2021?" does."""
-        return all(word in cues.FILLERS for word in cues.WORD.findall(self.rest.lower()))
+    def only_changes_a_name_or_date(self) -> bool:
+        """As "And in 2021?" and "What did we believe yesterday?" do."""
+        rest = cues.NOW.sub(" ", cues.EVER.sub(" ", self.rest))
+        changes_one = self.known or self.unknown or self.dates or self.arrival or rest != self.rest
+        words = cues.WORD.findall((rest if self.known else cues.BELIEF.sub(" ", rest)).lower())
+        return bool(changes_one) and set(words) <= cues.FILLERS and cues.kind_of(self.masked) is None
 
 
 def placeholder(ontology: Ontology, class_key: str, number: int) -> str:
@@ -61,6 +65,7 @@ def take_apart(base: Base, ontology: Ontology, text: str, now: datetime) -> Ques
     masked = text
     for start, end, mask in sorted(masks, reverse=True):
         masked = f"{masked[:start]}{mask}{masked[end:]}"
+    masked = re.sub(rf"(?<= [{_LETTERS}])['’]s?(?!\w)", "'s", masked)
     rest = blanked(rest, *((one.start, one.end) for one in loose))
     unknown = [one for one in loose if not one.class_key]
     return Question(text, arrival[0] if arrival else "", dates, exact, known, unknown, masked, rest)

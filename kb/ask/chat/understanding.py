@@ -8,9 +8,9 @@ from typing import NamedTuple, cast
 
 from kb.ask.chat import cues
 from kb.ask.chat.dates import days_of, surely_believed_on
-from kb.ask.chat.form import End, Form, fill, which_end
+from kb.ask.chat.form import Ask, End, Form, fill, which_end
 from kb.ask.chat.mentions import Mention, candidates
-from kb.ask.chat.properties import ends_beyond, ends_for, offered
+from kb.ask.chat.properties import ends_beyond, ends_for, ends_in_use, offered, paths_from
 from kb.ask.chat.query import Query
 from kb.ask.chat.question import Question, date_placeholder, placeholder
 from kb.ask.tools.clocks import TO
@@ -45,7 +45,7 @@ class Understanding:
 
     def read(self) -> Query:
         question, previous = self.question, self.previous
-        if previous and question.asks_nothing_new and (question.known or question.unknown or question.dates):
+        if previous and question.only_changes_a_name_or_date:
             return self._same_again(previous)
         masked, referred = self._with_pronoun_replaced()
         form = self._form(masked, referred)
@@ -64,6 +64,10 @@ class Understanding:
     def _same_again(self, previous: Query) -> Query:
         """With another name or date."""
         self.query = query = previous.model_copy(update={"has_unknown_name": False})
+        if cues.NOW.search(self.question.rest):
+            query.at, query.as_of = str(self.now.date()), None
+        elif cues.EVER.search(self.question.rest):
+            query.at = None
         if self.question.dates:
             query.at_is_assumed = False
             query.ask = "fact" if query.ask in ("before", "after") and not query.others else query.ask
@@ -114,25 +118,32 @@ class Understanding:
         return [Entity(one.entity_id, one.name, one.class_key) for one in found if one]
 
     def _topic(self, mention: Mention) -> Topic:
-        when = moment(self.base, self.query.as_of)
+        when = moment(self.base, None if self.query.ask == "changes" else self.query.as_of)
         found = candidates(self.base, when, mention.words, loosely=mention not in self.question.exact)
         return Topic(placeholder(self.ontology, mention.class_key, self.question.known.index(mention)), found)
 
     def _form(self, masked: str, referred: Topic | None) -> Form:
         question = self.question
+        kind = cast(Ask | None, cues.kind_of(masked))
         topics = [*map(self._topic, question.known), *([referred] if referred else [])]
-        ids = [entity.id for topic in topics for entity in topic.entities]
-        classes = [entity.class_key for topic in topics for entity in topic.entities]
         is_open = cues.BELIEF.search(question.rest) and not surely_believed_on(question.text, question.dates)
-        dates = [date_placeholder(number) for number in range(len(question.dates))]
-        properties = offered(self.base, self.ontology, question.rest, classes, ids)
-        return fill(self.model, masked, properties, dates if is_open and not question.arrival else [])
+        dates = [date_placeholder(number) for number in range(len(question.dates)) if is_open and not question.arrival]
+        if kind == "text" or not (dates or cues.names_a_topic(question.rest) or (question.unknown and not kind)):
+            follows_up = self.previous and cues.WHEN.search(masked) and not question.known
+            without_a_name: Ask = "fact" if follows_up else "changes" if question.arrival else "chat"
+            return Form(kind or ("profile" if topics and not follows_up else without_a_name))
+        entities = [entity for topic in topics for entity in topic.entities]
+        classes = [entity.class_key for entity in entities] + [one.class_key for one in question.known]
+        in_use = ends_in_use(self.base, [entity.id for entity in entities])
+        properties = offered(self.ontology, question.rest, classes, in_use)
+        hops = bool(cues.NESTED.search(masked)) and kind not in ("before", "after", "changes")
+        paths = paths_from(self.ontology, properties, classes, in_use, hops=hops)
+        form = fill(self.model, masked, properties, paths, dates)
+        return form._replace(ask=kind or form.ask)
 
     def _read_small_words(self, form: Form) -> None:
         query, rest = self.query, self.question.rest
         query.ask, query.property, query.via = form.ask, form.property, form.via
-        if cues.WHY.search(rest) and (self.previous or self.question.known):
-            query.ask = "why"
         query.is_yes_or_no = bool(cues.YES_OR_NO.search(rest))
         query.is_count = bool(cues.COUNT.search(rest))
         query.is_when = bool(cues.WHEN.search(rest))
@@ -150,8 +161,6 @@ class Understanding:
         if believed := surely_believed_on(self.question.text, dates) or next(chosen, None):
             query.as_of = believed.as_of
         query.at = days_of([one for one in dates if one != believed]) or query.at
-        if query.ask in ("before", "after") and query.at and TO in query.at and len(self.question.known) < 2:
-            query.ask = "fact"
 
     def _following_up(self, previous: Query, topics: list[Topic]) -> list[Topic]:
         """What a question with no name of its own leaves out, it takes from the one before."""
@@ -190,12 +199,9 @@ class Understanding:
     def _read_path(self, masked: str, topics: list[Topic]) -> None:
         query = self.query
         declared, via = (self.ontology.properties.get(key or "") for key in (query.property, query.via))
-        if declared and via and self._read_two_hops(masked, topics[0], via, declared):
-            query.others = [entity.id for topic in topics[1:2] for entity in topic.entities]
+        if declared and via and self._read_two_hops(masked, topics, via, declared):
             return
-        if via and not (declared and any(self._fitting(topic, declared) for topic in topics)):
-            declared = None if declared else via
-        query.via, query.property = None, declared.key if declared else None
+        query.via = None
         if not declared:
             query.entities, query.others = (
                 [entity.id for topic in part for entity in topic.entities] for part in (topics[:1], topics[1:2])
@@ -210,24 +216,23 @@ class Understanding:
                 one for one in others[0].entities if set(ends_for(self.ontology, declared, one.class_key)) - {query.end}
             ]
             query.others = [entity.id for entity in far_end]
+        if others and not query.others:
+            query.entities += [entity.id for topic in others for entity in self._fitting(topic, declared)]
+            query.names_several = len(query.entities) > len(found)
 
-    def _read_two_hops(self, masked: str, topic: Topic, via: Property, declared: Property) -> bool:
-        """The model may give the hops in either order, or one too many."""
-        for first, second in ((via, declared), (declared, via)):
-            for entity in self._fitting(topic, first)[:1]:
-                ends = ends_for(self.ontology, first, entity.class_key)
-                if not (ends := [end for end in ends if ends_beyond(self.ontology, first, end, second)]):
-                    continue
-                if first == second and len(ends) < 2:
-                    return False
-                query = self.query
-                query.entities = [one.id for one in self._fitting(topic, first)]
-                query.via, query.property = first.key, second.key
-                query.via_end = self._end(masked, topic, first, ends)
-                beyond = ends_beyond(self.ontology, first, query.via_end or ends[0], second)
-                query.end = query.via_end if first == second else self._end(masked, topic, second, beyond)
-                return True
-        return False
+    def _read_two_hops(self, masked: str, topics: list[Topic], via: Property, declared: Property) -> bool:
+        query = self.query
+        topic = next((topic for topic in topics if self._fitting(topic, via)), None)
+        found = self._fitting(topic, via) if topic else []
+        ends = ends_for(self.ontology, via, found[0].class_key) if found else []
+        if not (topic and (ends := [end for end in ends if ends_beyond(self.ontology, via, end, declared)])):
+            return False
+        query.entities = [entity.id for entity in found]
+        query.others = [entity.id for other in topics if other != topic for entity in other.entities]
+        query.via_end = self._end(masked, topic, via, ends)
+        beyond = ends_beyond(self.ontology, via, query.via_end or ends[0], declared)
+        query.end = query.via_end if via == declared else self._end(masked, topic, declared, beyond)
+        return True
 
     def _fitting(self, topic: Topic, declared: Property) -> list[Entity]:
         return [entity for entity in topic.entities if ends_for(self.ontology, declared, entity.class_key)]

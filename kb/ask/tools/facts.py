@@ -45,6 +45,7 @@ class FactsOf(About):
     end: Literal["subject", "object"] | None = Field(None, description="The entity's end. Either, when absent.")
     other_id: Id | None = Field(None, description="The entity at the other end.")
     value: Name | None = Field(None, description="What the value begins with, in any letter case.")
+    count: bool = Field(False, description="Also count them all, taking those that differ only in their dates as one.")
 
     @model_validator(mode="after")
     def _is_narrowed(self) -> Self:
@@ -77,13 +78,13 @@ def _listed(base: Base, asked: FactsOf, *order: OrderBy) -> Result:
     found = list((facts.order_by(*order, "id") if entities else facts.order_by("-id"))[: asked.limit + 1])
     is_cut = len(found) > asked.limit
     views = describe_facts(found[: asked.limit], when, QUOTES)
-    distinct = len({(fact.subject_id, fact.property, fact.object_id, fact.value) for fact in found})
-    if is_cut:
-        distinct = facts.values("subject_id", "property", "object_id", "value").distinct().count()
+    count = facts.values("subject_id", "property", "object_id", "value").distinct().count() if asked.count else None
     ontology = ontology_of(base)
     lines = [fact_line(view, ontology) for view in views] or ["The base has no such fact."]
+    if count is not None:
+        lines.append(f"Count: {count}")
     entities = entities or []
-    return Result(when, [*map(entity_line, entities), *lines], views, entities, is_cut=is_cut, distinct=distinct)
+    return Result(when, [*map(entity_line, entities), *lines], views, entities, is_cut=is_cut, count=count)
 
 
 def _matching(facts: QuerySet[Fact], asked: FactsOf, entities: list[Entity]) -> QuerySet[Fact]:

@@ -49,8 +49,8 @@ class Result:
     events: list[Event] = field(default_factory=list)
     # More was found than the limit allows.
     is_cut: bool = False
-    # For a list of facts: how many differ in more than their dates, those cut off included.
-    distinct: int = 0
+    # When it was asked for. It includes what was cut off.
+    count: int | None = None
 
     @property
     def text(self) -> str:
