@@ -232,8 +232,8 @@ def report_lines(result: Result) -> Iterator[str]:
     yield from _score_lines(result)
     if judge := result.judge:
         yield (
-            f"judge          {judge.model}, on {judge.facts_judged} facts. It accepts {percent(judge.gold_accepted)} of "
-            f"{judge.gold_asked} gold facts, and refuses {percent(judge.corrupted_refused)} of "
+            f"judge          {judge.model}, on {judge.facts_judged} facts. It accepts {percent(judge.gold_accepted)} "
+            f"of {judge.gold_asked} gold facts, and refuses {percent(judge.corrupted_refused)} of "
             f"{judge.corrupted_asked} corrupted ones"
         )
     yield "Reading"

@@ -3,6 +3,7 @@
 import re
 import textwrap
 from collections import Counter
+from collections.abc import Iterable
 
 from kb.ontology.schema import Class, Ontology, Property, Term
 from kb.reading.english.cues import cues_of, stem
@@ -13,9 +14,13 @@ MAX_CLASSES = 12
 _LONGEST_GIST = 110
 
 
-def properties_for(ontology: Ontology, text: str) -> list[Property]:
+def is_large(ontology: Ontology) -> bool:
+    return len(ontology.properties) > MAX_PROPERTIES
+
+
+def properties_for(ontology: Ontology, text: str, among: Iterable[Property] | None = None) -> list[Property]:
     """Those that the text signals best, in their declared order. The base's own come before imported ones."""
-    declared = list(ontology.properties.values())
+    declared = list(ontology.properties.values() if among is None else among)
     if len(declared) <= MAX_PROPERTIES:
         return declared
     stems = _stems(text)

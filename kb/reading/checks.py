@@ -10,7 +10,7 @@ from kb.inputs import parse
 from kb.ledger.drafts import MentionDraft, ReadStatement
 from kb.ontology.schema import Ontology, Property
 from kb.periods import UNKNOWN, period
-from kb.reading.english import signs
+from kb.reading.english import countries, signs
 from kb.reading.english.clauses import Clauses
 from kb.reading.english.dates import dates_in, role_of, standalone
 from kb.reading.english.sentences import sentence_at
@@ -111,9 +111,13 @@ class Checker:
             raise Failed("malformed", str(error)) from None
 
     def _named(self, mention: MentionDraft) -> MentionDraft:
-        if not locate(mention.name, self._document) or mention.name.lower() in FUNCTION_WORDS:
+        # A text that says only "Kenyan" names Kenya.
+        implied = [] if locate(mention.name, self._document) else countries.words_for(mention.name, self._document)
+        if not (implied or locate(mention.name, self._document)) or mention.name.lower() in FUNCTION_WORDS:
             raise Failed("name_not_found", f'the document does not name "{mention.name}"')
-        others = tuple(name for name in mention.other_names if locate(name, self._document))
+        others = tuple(
+            name for name in dict.fromkeys([*implied, *mention.other_names]) if locate(name, self._document)
+        )[:20]
         return mention.model_copy(update={"other_names": others})
 
     def _value(self, words: str, declared: Property | None, quote: re.Match[str]) -> _Read:

@@ -32,10 +32,18 @@ _ACTS = re.compile(rf"['’]s|[,:]|\s(?:and\b|\(|may\b|never\b|once\b|[a-z]+s\b|
 
 
 def find_names(
-    roster: Roster, sentences: Sequence[Sentence], cues: dict[Property, Cues], document_name: str
+    roster: Roster, sentences: Sequence[Sentence], cues: dict[Property, Cues], document_name: str, is_surveyed: bool
 ) -> list[Dropped]:
+    """In a surveyed passage any name may be linked, and the cues of a few properties say little of its class."""
     lower_case = {word for sentence in sentences for word in WORD.findall(sentence.text) if word.islower()}
-    found = {sentence: [span for span in spans(sentence) if not span.is_title] for sentence in sentences}
+    found = {
+        sentence: [
+            span
+            for span in spans(sentence)
+            if not span.is_title and not (is_surveyed and roster.is_inside_a_name(sentence, span))
+        ]
+        for sentence in sentences
+    }
     cued = {
         sentence: [declared for declared, own in cues.items() if own.found_in(f"{sentence.lead_in} {sentence.text}")]
         for sentence in sentences
@@ -61,13 +69,13 @@ def find_names(
     ):
         if span.is_doubtful and span.text.lower() in lower_case and not roster.knows(span):
             continue
-        is_cued = bool(cued[sentence])
+        is_cued = is_surveyed or bool(cued[sentence])
         acts = span.text == sentence.text or bool(_ACTS.match(sentence.text, span.end))
         is_worth_asking = not span.is_doubtful or (
             acts and (is_cued or len(found[sentence]) > 1 or sentence in before_pronoun)
         )
         in_budget = asked[is_cued] < (MAX_NAME_QUESTIONS if is_cued else MAX_UNCUED_NAME_QUESTIONS)
-        weights = {} if roster.knows(span) else _weights(roster, sentence, span, cued[sentence], cues)
+        weights = {} if is_surveyed or roster.knows(span) else _weights(roster, sentence, span, cued[sentence], cues)
         if says_the_project and not roster.knows(span) and _is_led(sentence, span):
             _take_for_the_project(roster, span, weights)
         asked[is_cued] += roster.learn(sentence, span, found[sentence], weights, is_worth_asking and in_budget)

@@ -35,6 +35,22 @@ _CLAIM_EXAMPLES = {
     },
 }
 
+_PASSAGES = f'Check each claim against its text. Answer "{YES}" if the text says or implies it, and "{NO}" if not.'
+_PASSAGE_EXAMPLE = (
+    "Salt Hours is a 1971 Chilean film directed by Rhea Castell, the daughter of the painter Jon Pike. It was shot in "
+    "Arden, a port near Lumen in Kestrel Province, and shown in Oslo in 1974."
+)
+_PASSAGE_ANSWERS = {
+    "Salt Hours was made by Jon Pike": NO,
+    "Arden is in Kestrel Province": YES,
+    "Arden is in Lumen": NO,
+    "The father of Rhea Castell is Jon Pike": YES,
+    "The father of Jon Pike is Rhea Castell": NO,
+    "Arden is in Chile": YES,
+    "Rhea Castell grew up in Arden": NO,
+    "Oslo is in Chile": NO,
+}
+
 _KINDS = "Say which kind of thing the quoted words name. Answer with one of the kinds."
 _EXAMPLE_KINDS = {"person": "", "company": "", "ship": "", "town": ""}
 _KIND_EXAMPLES = [
@@ -62,6 +78,14 @@ def about_claim(text: str, claim: str) -> Messages:
         for asked, answer in answers.items():
             messages += [_turn("user", f"{lead_in}Claim: {asked}."), _turn("assistant", answer)]
             lead_in = ""
+    return [*messages, _turn("user", f"Text: {text}\nClaim: {claim}.")]
+
+
+def about_passage(text: str, claim: str) -> Messages:
+    messages, lead_in = [_turn("system", _PASSAGES)], f"Text: {_PASSAGE_EXAMPLE}\n"
+    for asked, answer in _PASSAGE_ANSWERS.items():
+        messages += [_turn("user", f"{lead_in}Claim: {asked}."), _turn("assistant", answer)]
+        lead_in = ""
     return [*messages, _turn("user", f"Text: {text}\nClaim: {claim}.")]
 
 

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from kb import amounts
 from kb.llm.client import Model
 from kb.ontology.schema import Ontology, Property
-from kb.reading.applicable import classes_for, properties_for
+from kb.reading.applicable import classes_for, is_large, properties_for
 from kb.reading.english.cues import Cues, cues_of
 from kb.reading.english.dates import dates_in
 from kb.reading.english.sentences import Sentence, sentences
 from kb.reading.proposals import Proposal, Proposed
 from kb.reading.questions import carrying
-from kb.reading.questions.candidates import Candidate, candidates
+from kb.reading.questions.candidates import Candidate, candidates, has_a_lead
 from kb.reading.questions.naming import find_names
 from kb.reading.questions.references import References
 from kb.reading.questions.roster import Roster
@@ -21,6 +21,8 @@ from kb.reading.questions.timing import Timed, Timing
 from kb.reading.questions.unbound import UNBOUND, unbound, words_between
 from kb.reading.questions.verdicts import Judge
 from kb.reading.results import Context, Dropped
+from kb.reading.survey.asking import is_surveyed, survey
+from kb.reading.survey.names import doubt_countries, learn_names
 from kb.timewords import TimeWords
 
 MAX_CHARS_READ_IN_FULL = 1500
@@ -32,17 +34,23 @@ _CUED_DOUBT = 0.6
 
 
 def propose(model: Model, ontology: Ontology, text: str, context: Context) -> Proposed:
-    properties = properties_for(ontology, text)
     if not ontology.classes:
         return Proposed()
+    surveyed = [each for each in ontology.properties.values() if is_surveyed(each)] if is_large(ontology) else []
+    properties = properties_for(ontology, text, (each for each in ontology.properties.values() if each not in surveyed))
     cues = {declared: cues_of(declared, ontology) for declared in properties}
     own = sentences(text)
     opening = () if text.startswith(context.opening) else sentences(context.opening)
     all_dates = dates_in(text, context.opening)
     skimmed = _skimmed(text, own, all_dates, cues)
-    roster = Roster(model, ontology, classes_for(ontology, properties, text), context.names)
-    drops = find_names(roster, [each for each in own if each not in skimmed], cues, context.name)
+    roster = Roster(model, ontology, classes_for(ontology, [*properties, *surveyed], text), context.names)
+    topic = learn_names(roster, opening, own) if surveyed else None
+    read = [each for each in own if each not in roster.ignored and (surveyed or each not in skimmed)]
+    drops = find_names(roster, read, cues, context.name, bool(surveyed))
+    if surveyed:
+        doubt_countries(roster)
     references = References(model, roster, opening, own)
+    references.topic = topic or references.topic
     judge = Judge(model, ontology)
     if skimmed:
         detail = f"{len(skimmed)} sentences of this long passage have neither a date nor a cue, and were not read."
@@ -51,9 +59,11 @@ def propose(model: Model, ontology: Ontology, text: str, context: Context) -> Pr
     claims: list[Timed] = []
     loose: list[Timed] = []
     announced = None
+    scenes = []
     for sentence in own:
         is_cued = any(each.found_in(sentence.text) for each in cues.values())
         scene = Scene(sentence, references.follow(sentence, may_ask=is_cued))
+        scenes += [] if scene.is_crowded or sentence.is_heading else [scene]
         if sentence in skimmed:
             continue
         if scene.is_crowded:
@@ -65,7 +75,8 @@ def propose(model: Model, ontology: Ontology, text: str, context: Context) -> Pr
             for date in all_dates
             if sentence.start <= date.start and date.end <= sentence.end
         ]
-        accepted = judge.accepted(scene, candidates(scene, cues, ontology, references))
+        possible = candidates(scene, cues, ontology, references)
+        accepted = judge.accepted(scene, [each for each in possible if not surveyed or has_a_lead(scene, each)])
         accepted += carrying.successors(scene, accepted, claims)
         loose += Timing(scene, unbound(scene, accepted), dates, lambda *_: True).claims()
         found = Timing(scene, accepted, dates, judge.begins).claims()
@@ -78,7 +89,16 @@ def propose(model: Model, ontology: Ontology, text: str, context: Context) -> Pr
         else:
             announced = carrying.announced_start(scene, dates) or (None if sentence.is_heading else announced)
     proposals = [proposal for claim in (*claims, *loose) if (proposal := _proposal(claim))]
+    if surveyed:
+        timeless = survey(model, ontology, text, scenes, references.topic)
+        linked = {_ends(each) for each in timeless.proposals}
+        proposals = [each for each in proposals if each.property or _ends(each) not in linked] + timeless.proposals
+        drops += timeless.drops
     return Proposed(proposals, drops + judge.drops, [thing.mention(with_terms=True) for thing in roster.things])
+
+
+def _ends(proposal: Proposal) -> frozenset[str]:
+    return frozenset({proposal.subject.name, proposal.object.name if proposal.object else proposal.value_words})
 
 
 def _skimmed(text: str, own: Sequence[Sentence], dates: list[TimeWords], cues: dict[Property, Cues]) -> list[Sentence]:

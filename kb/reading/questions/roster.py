@@ -38,12 +38,13 @@ class Roster:
         self.model, self.ontology, self.classes = model, ontology, classes
         self.sorts = {declared.key: sort_of(declared, ontology) for declared in ontology.classes.values()}
         self.things: list[Thing] = []
+        self.ignored: set[Sentence] = set()
         self._by_name: dict[str, Thing | None] = {}
         self._column_classes: dict[str, list[str]] = {}
         for mention in known:
             thing = self._by_name.get(fold(mention.name)) or self.add(mention.name, mention.class_key)
             for name in mention.other_names:
-                self._also_call(thing, name.removeprefix("the "), is_term=name.startswith("the "))
+                self.also_call(thing, name.removeprefix("the "), is_term=name.startswith("the "))
 
     def add(self, name: str, class_key: str) -> Thing:
         thing = self._by_name[fold(name)] = Thing(name, class_key, self.sorts.get(class_key, ""))
@@ -53,21 +54,41 @@ class Roster:
     def knows(self, span: Span) -> bool:
         return fold(span.text) in self._by_name
 
+    def named(self, name: str) -> Thing | None:
+        return self._by_name.get(fold(name))
+
+    def ignore(self, heading: Sentence) -> None:
+        """For a heading that only repeats a name which is known."""
+        self.ignored.add(heading)
+
+    def is_inside_a_name(self, sentence: Sentence, span: Span) -> bool:
+        """As "Orta" is in "the Battle of Orta", once that is known."""
+        return any(
+            spot.start <= span.start and span.end <= spot.end and spot.end - spot.start > len(span.text)
+            for spot in self.spots(sentence)
+        )
+
     def learn(
-        self, sentence: Sentence, span: Span, others: Sequence[Span], weights: dict[str, float], may_ask: bool
+        self,
+        sentence: Sentence,
+        span: Span,
+        others: Sequence[Span],
+        weights: dict[str, float],
+        may_ask: bool,
+        words_around: int = _WORDS_AROUND,
     ) -> bool:
         """Takes in a span, given its sentence's spans and the classes' weights. Says whether that took a question."""
         asked = False
         if not self.knows(span):
             if same := self._same_as(sentence, span):
-                self._also_call(same, span.text)
+                self.also_call(same, span.text)
             elif class_key := self._class_shown(sentence, span):
                 self.add(self._whole_name(sentence, span), class_key)
                 self._by_name[fold(span.text)] = self.things[-1]
             elif may_ask:
-                asked, class_key = True, self._ask_class(sentence, span, weights)
+                asked, class_key = True, self._ask_class(sentence, span, weights, words_around)
                 if whole := self._shortened(span, class_key, others):
-                    self._also_call(whole, span.text)
+                    self.also_call(whole, span.text)
                 else:
                     self._by_name[fold(span.text)] = self.add(span.text, class_key) if class_key else None
         if thing := self._by_name.get(fold(span.text)):
@@ -115,9 +136,9 @@ class Roster:
         while defined := _DEFINED.match(text, at):
             name, at = defined["quoted"] or defined["bare"] or defined["known"], defined.end()
             is_short_name = name.isupper() or (name in thing.name and name.lower() not in COMMON_NOUNS)
-            self._also_call(thing, name, is_term=not defined["known"] and not is_short_name)
+            self.also_call(thing, name, is_term=not defined["known"] and not is_short_name)
 
-    def _also_call(self, thing: Thing, name: str, is_term: bool = False) -> None:
+    def also_call(self, thing: Thing, name: str, is_term: bool = False) -> None:
         names = thing.terms if is_term else thing.other_names
         if fold(name) != fold(thing.name) and name not in names:
             names.append(name)
@@ -191,9 +212,9 @@ class Roster:
         name = span.text + (noun[0] if noun else "")
         return name.title() if name.isupper() and len(name) > 12 else name
 
-    def _ask_class(self, sentence: Sentence, span: Span, weights: dict[str, float]) -> str:
+    def _ask_class(self, sentence: Sentence, span: Span, weights: dict[str, float], words_around: int) -> str:
         before, after = sentence.text[: span.start].split(" "), sentence.text[span.end :].split(" ")
-        passage = " ".join(before[-_WORDS_AROUND - 1 :]) + span.text + " ".join(after[: _WORDS_AROUND + 1])
+        passage = " ".join(before[-_WORDS_AROUND - 1 :]) + span.text + " ".join(after[: words_around + 1])
         keys = {declared.title.lower(): declared.key for declared in self.classes}
         kinds = {declared.title.lower(): gist(declared) for declared in self.classes}
         messages = prompts.about_kind(" ".join(passage.split()), span.text, kinds)

@@ -1,0 +1,96 @@
+"""Leads to where things are and come from, which prose says with a comma, an "in" or an adjective."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from kb.ontology.schema import Ontology, Property
+from kb.reading.english import countries
+from kb.reading.english.words import phrases
+from kb.reading.questions.scenes import Scene
+from kb.reading.questions.things import Spot, Thing
+from kb.reading.survey.leads import Lead, fits, is_adjective
+from kb.reading.survey.names import is_a_language
+
+_WHEREABOUTS, _NATIONALITY = phrases("whereabouts"), phrases("nationality")
+_WITHIN = re.compile(
+    r"""["”)]?(?: \([^()]*\))?(?:,|,? (?:(?:is|are|located|situated|lies) )*(?:in|within|of))(?: [a-z-]+){0,5} """
+)
+_IS_A = re.compile(r"\b(?:is|was|are|were) (?:an?|the|one) ")
+_DESCRIBES = re.compile(r"(?:[ -](?!(?:in|of|at|by|for|from|to|with|the|who|that)\b)[a-z-]+,?){0,4} [\"“]?")
+_LOCATED = re.compile(r"\b(?:located|situated|lies|based|held)\b")
+_BESIDE = re.compile(r"\b(?:near|from|between|to|with|by|(?:north|south|east|west)+ of) (?:the )?$")
+_MOST_COUNTRIES = 2
+
+
+def is_about_places(declared: Property) -> bool:
+    return bool(_WHEREABOUTS.search(declared.title) or _NATIONALITY.search(declared.title))
+
+
+class Places:
+    def __init__(self, properties: Sequence[Property], ontology: Ontology) -> None:
+        self.ontology = ontology
+        self.whereabouts = [each for each in properties if _WHEREABOUTS.search(each.title)]
+        self.origins = [each for each in properties if is_about_places(each)]
+
+    def in_sentence(self, scene: Scene, topic: Thing | None) -> Iterator[Lead]:
+        """As in "Leeds, England", "a mill in Leeds", "the Kenyan poet Eva Lund" and "is a Kenyan poet"."""
+        spots = [spot for spot in scene.things if not is_a_language(scene.text, spot.start, spot.end)]
+        for place, spot in enumerate(spots):
+            before = [each for each in spots[:place] if not is_adjective(scene, each)]
+            # "It is a mill in Leeds" is about its first thing, or else the topic.
+            about = before[:1] or ([Spot(0, 0, "implied", topic)] if topic else [])
+            is_defining = bool(_IS_A.search(scene.text, 0, spot.start))
+            if is_adjective(scene, spot):
+                for described in spots[place + 1 : place + 2]:
+                    if _DESCRIBES.fullmatch(scene.text, spot.end, described.start) and described.kind == "name":
+                        yield from self._leads(scene, self.origins, described, spot, 0.9)
+                if is_defining:
+                    yield from (lead for each in about for lead in self._leads(scene, self.origins, each, spot, 0.9))
+                continue
+            for inner in before[-1:]:
+                if _WITHIN.fullmatch(scene.text, inner.end, spot.start) and not _is_in_a_list(scene, inner, spot):
+                    yield from self._leads(scene, self.whereabouts, inner, spot, 0.9)
+            is_located = is_defining or _LOCATED.search(scene.text, 0, spot.start)
+            if is_located and not _BESIDE.search(scene.text, 0, spot.start):
+                yield from (lead for each in about for lead in self._leads(scene, self.whereabouts, each, spot, 0.7))
+
+    def in_passage(self, scenes: Sequence[Scene]) -> Iterator[Lead]:
+        """A passage names its country once, and not again for each town, firm and person."""
+        mentions = Counter(
+            spot.thing
+            for scene in scenes
+            for spot in scene.things
+            if spot.thing and _is_a_country(spot) and not is_a_language(scene.text, spot.start, spot.end)
+        )
+        firsts: dict[Thing | None, tuple[Scene, Spot]] = {}
+        for scene in scenes:
+            for spot in scene.things:
+                if spot.thing not in mentions and spot.kind == "name":
+                    firsts.setdefault(spot.thing, (scene, spot))
+        for rank, (country, _) in enumerate(mentions.most_common(_MOST_COUNTRIES)):
+            for scene, spot in firsts.values():
+                target = Spot(0, 0, "implied", country)
+                for declared in self.origins:
+                    # Only a property meant for countries: "located in" follows from it, or takes a smaller place.
+                    if _NATIONALITY.search(declared.title) and fits(self.ontology, declared, spot, target):
+                        promise = (0.6 if _WHEREABOUTS.search(declared.title) else 0.45) / (1 + rank / 2)
+                        yield Lead(scene, declared, spot, target, promise, declared.title, is_inferred=True)
+
+    def _leads(
+        self, scene: Scene, properties: Sequence[Property], inner: Spot, outer: Spot, promise: float
+    ) -> Iterator[Lead]:
+        if not _is_a_country(inner):
+            fitting = [each for each in properties if fits(self.ontology, each, inner, outer)]
+            yield from (Lead(scene, each, inner, outer, promise, each.title) for each in fitting)
+
+
+def _is_a_country(spot: Spot) -> bool:
+    return bool(spot.thing and countries.is_country(spot.thing.name))
+
+
+def _is_in_a_list(scene: Scene, one: Spot, other: Spot) -> bool:
+    """As in "Leeds, York and Hull"."""
+    goes_on = re.match(r"(?:, [^,.]{1,30}){0,3},? (?:and|or) (?:the )?[A-Z]", scene.text[other.end :])
+    is_pair_in_a_list = goes_on and re.match(r"[\w ]*, [A-Z]", scene.text[other.end + goes_on.end() :])
+    return scene.text[one.end : other.start] in (", ", ", the ") and bool(goes_on) and not is_pair_in_a_list
