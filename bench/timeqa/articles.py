@@ -6,11 +6,10 @@ import re
 from pathlib import Path
 from urllib.parse import unquote
 
-from pydantic import BaseModel, Field, RootModel
+from pydantic import BaseModel, Field
 
-from bench.results import read_json
+from bench.results import read_list
 from kb.errors import Invalid
-from kb.inputs import parse
 from kb.periods import period
 
 SEED = "factledger:"
@@ -58,11 +57,7 @@ class Article(BaseModel):
 
 def choose_articles(path: Path, part: str, count: int) -> list[Article]:
     """The first `count` of a part. Only a hash of its address decides an article's part and place."""
-    data = read_json(path)
-    try:
-        articles = parse(RootModel[list[Article]], data).root
-    except Invalid as error:
-        raise Invalid(f"is not a TimeQA file ({error})", str(path)) from None
+    articles = read_list(path, Article, "a TimeQA file")
     chosen = [article for article in articles if part in (article.part, "all")]
     if len(chosen) < count:
         raise Invalid(f"asks for {count} articles, but the part `{part}` has {len(chosen)}", "-n")

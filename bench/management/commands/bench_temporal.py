@@ -3,13 +3,11 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from django.conf import settings
 from django.core.management.base import BaseCommand, CommandError
-from django.utils import timezone
 
 from bench.api import Api, BaseApi, signed_in
 from bench.reading import start_model
-from bench.results import check_writable, write_json
+from bench.results import check_writable, default_output, write_json
 from bench.temporal import report
 from bench.temporal.chat import check_worded
 from bench.temporal.sheet import PARTS, Sheet, keep_questions, load_sheets
@@ -47,7 +45,7 @@ class Command(BaseCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         _check_options(options)
-        output = options["json"] or _default_output()
+        output = options["json"] or default_output("temporal")
         check_writable(output)
         with signed_in() as client:
             if options["timeqa"]:
@@ -124,9 +122,3 @@ def _check_ingested(run: Ingestion, sheets: dict[str, Sheet]) -> None:
     for part, sheet in sheets.items():
         if any(document.name not in held for document in sheet.documents):
             raise Invalid(f"base {run.base} of this database does not hold that run's {part} part", "--stamps")
-
-
-def _default_output() -> Path:
-    folder: Path = settings.FACTLEDGER_HOME / "bench"
-    folder.mkdir(parents=True, exist_ok=True)
-    return folder / f"temporal-{timezone.now():%Y%m%d-%H%M%S}.json"
