@@ -18,6 +18,7 @@ from kb.models import Base, Role
 
 FACTS_SHOWN, PASSAGES_SHOWN, ENTITIES_SHOWN = 8, 6, 6
 MOST_SHOWN = 100
+WORDS_OF_A_NAME = 4
 
 TENSES = {
     "ended": Mark(_("ended"), "", _("It no longer holds.")),
@@ -52,7 +53,9 @@ def _found(visit: BaseVisit, clocks: Clocks, q: str) -> dict[str, Any]:
         "q": q,
         "only": only,
         "notes": results.notes,
-        "entities": [] if only else look_up(visit.base, clocks.moment, q, ENTITIES_SHOWN),
+        "entities": []
+        if only or len(q.split()) > WORDS_OF_A_NAME
+        else look_up(visit.base, clocks.moment, q, ENTITIES_SHOWN),
         "rows": rows_of(visit.base, facts[:most_facts]),
         "passages": [(passage, excerpt(passage["text"], results.stems)) for passage in passages[:most_passages]],
         "has_more_facts": len(facts) > most_facts,

@@ -50,7 +50,7 @@ class Statement(models.Model):
 
     base = models.ForeignKey(Base, models.PROTECT, related_name="statements", db_index=False)
     action = models.ForeignKey(Action, models.PROTECT, related_name="statements")
-    version = models.ForeignKey(Version, models.PROTECT, null=True, related_name="statements")
+    version = models.ForeignKey(Version, models.PROTECT, null=True, related_name="statements", db_index=False)
     # What actions name: the same for the same words of the same document, in any version or reading.
     claim = models.BigIntegerField(db_index=True)
     subject = models.ForeignKey(Alias, models.PROTECT, related_name="+", db_index=False)
@@ -81,6 +81,7 @@ class Statement(models.Model):
             models.Index(fields=["subject", "property", "object"], name="statement_subject"),
             models.Index(fields=["object", "property", "subject"], name="statement_object"),
             models.Index(fields=["base", "property"], name="statement_property"),
+            models.Index(fields=["version", "quote_start"], name="statement_place"),
             models.Index(fields=["signature"], condition=models.Q(property=""), name="statement_unbound"),
             *(
                 models.Index(fields=[link], condition=models.Q(**{f"{link}__isnull": False}), name=f"statement_{link}")

@@ -4,8 +4,9 @@ from dataclasses import dataclass, field
 from datetime import date, datetime
 from typing import Literal, NamedTuple
 
+from kb.ask.search.passages import LONGEST
 from kb.ask.search.query import Query
-from kb.ask.search.sql import as_sql
+from kb.ask.search.sql import as_sql, recorded_at
 from kb.ask.search.vectors import nearest, scanning
 from kb.ask.search.words import joined
 from kb.ledger.sql import rows
@@ -25,7 +26,8 @@ _PASSAGE_STANDS = "SELECT true FROM {versions} v WHERE version_id = e.version_id
 _WRITTEN_BY_THEN = """
     AND (v.date <= '{last_day}' COLLATE "C" OR (
         SELECT true FROM kb_statement s, LATERAL (SELECT * FROM {evidence} q WHERE statement_id = s.id OFFSET 0) q
-        WHERE s.version_id = e.version_id AND s.quote_start < e.start + length(e.text) AND s.quote_end > e.start
+        WHERE s.version_id = e.version_id AND s.quote_end > e.start
+            AND s.quote_start BETWEEN e.start - {reach} AND e.start + length(e.text) - 1
             AND (SELECT true FROM {facts} f WHERE id = q.fact_id)
         LIMIT 1
     ))
@@ -76,11 +78,13 @@ class Candidates:
 
     def __post_init__(self) -> None:
         self._facts = self._facts_at(self.at)
-        self.versions = as_sql(CurrentVersion.objects.as_of(self.moment).values("version_id", "date"))
+        self.versions = recorded_at(CurrentVersion, self.moment)
         passage = _PASSAGE_STANDS.format(versions=self.versions)
         if self.at:
-            evidence = as_sql(Evidence.objects.as_of(self.moment).values("fact_id", "statement_id"))
-            passage += _WRITTEN_BY_THEN.format(last_day=self.at.last, evidence=evidence, facts=self._facts)
+            evidence = recorded_at(Evidence, self.moment)
+            passage += _WRITTEN_BY_THEN.format(
+                reach=LONGEST, last_day=self.at.last, evidence=evidence, facts=self._facts
+            )
         fact = f"SELECT true FROM {self._facts} f WHERE id = e.fact_id"
         fact, passage = (
             f"({test})" if self.kind in (None, kind) else "false"

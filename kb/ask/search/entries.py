@@ -7,17 +7,14 @@ from typing import Any, NamedTuple
 
 from django.db import transaction
 from django.db.models import Exists, F, OuterRef, QuerySet
-from semantic_text_splitter import TextSplitter
 
+from kb.ask.search.passages import passages_of
 from kb.ask.search.words import joined, terms_for, words_of
-from kb.documents.chunks import chunks
 from kb.ledger.sql import insert, rows
 from kb.models import Base, CurrentVersion, Embedding, Entry, SearchIndex, Term, Version
 from kb.ontology.schema import Ontology
 from kb.ontology.store import ontology_of
 
-# The local model reads 256 tokens, and a shorter passage is about fewer things.
-PASSAGE = 500
 _FACTS_A_STEP = 2000
 _VERSIONS_A_STEP = 50
 _ENTRIES_AT_ONCE = 2000
@@ -114,16 +111,12 @@ def _new_passages(base: Base, index: SearchIndex) -> Iterator[Draft]:
     versions = Version.objects.filter(id__in=listed.values()).exclude(
         Exists(Entry.objects.filter(version=OuterRef("pk")))
     )
-    splitter = TextSplitter(PASSAGE)
     for version in list(versions.values_list("id", flat=True)):
         name, text = Version.objects.values_list("name", "text").get(id=version)
-        # Chunks come first because an edit moves few of them, so a new version shares most of its vectors.
-        for chunk in chunks(text):
-            for start, passage in splitter.chunk_indices(chunk.text):
-                source = {"version_id": version, "start": chunk.start + start}
-                yield Draft(source, passage, words_of(f"{name} {passage}"))
-                # The document's name finds its first passage only.
-                name = ""
+        for start, passage in passages_of(text):
+            yield Draft({"version_id": version, "start": start}, passage, words_of(f"{name} {passage}"))
+            # The document's name finds its first passage only.
+            name = ""
 
 
 def _store(index: SearchIndex, drafts: list[Draft]) -> None:

@@ -22,7 +22,7 @@ from kb.periods import Period
 
 MAX_QUERY = 500
 # On the scale from unrelated texts, 0, to the same text, 1.
-_LEAST_RELATED = 0.25
+_LEAST_RELATED = 0.2
 # Each way of finding candidates brings this many more than are wanted.
 _SPARE = 10
 
@@ -55,8 +55,11 @@ def search(
     candidates.add_by_words(query)
     if meaning:
         candidates.add_by_meaning(meaning)
+    ranked = rank(query, meaning, candidates)[:limit]
+    if ranked and not (query.entities or any(one.terms for one in ranked)):
+        notes.append(_("Nothing has these words. These are the nearest in meaning."))
     stems = {term.partition(":")[2] for term in query.terms}
-    return Results(_hits(rank(query, meaning, candidates)[:limit], candidates), notes, stems)
+    return Results(_hits(ranked, candidates), notes, stems)
 
 
 def check_query(q: str) -> None:

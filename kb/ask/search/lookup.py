@@ -12,7 +12,7 @@ from django.db.models.functions import Collate
 from rapidfuzz.distance import OSA
 
 from kb.ask.search.progress import progress_of
-from kb.ask.search.sql import as_sql, planning
+from kb.ask.search.sql import planning, recorded_at
 from kb.ask.search.vectors import model_with, nearest, scanning
 from kb.ask.search.words import UNIT
 from kb.inputs import MAX_NAME
@@ -33,7 +33,7 @@ _OWN_VECTOR = """
 _NEIGHBOURS = """
     SELECT entity_id, similarity FROM {near} near,
         LATERAL (SELECT alias_id FROM kb_entry WHERE base_id = %(base)s AND digest = near.digest OFFSET 0) e,
-        LATERAL (SELECT entity_id FROM {identities} i WHERE alias_id = e.alias_id OFFSET 0) i
+        LATERAL (SELECT entity_id FROM {identities} i WHERE alias_id = e.alias_id AND own_name OFFSET 0) i
     WHERE entity_id <> %(entity)s
 """
 
@@ -110,7 +110,7 @@ def neighbours(base: Base, moment: datetime, entity_id: int, limit: int = 10) ->
     own = rows(_OWN_VECTOR, [entity_id, base.id, model_id])
     if not (model_id and own):
         return []
-    identities = as_sql(Identity.objects.as_of(moment).filter(own_name=True).values("alias_id", "entity_id"))
+    identities = recorded_at(Identity, moment)
     near = nearest(base, model_with(model_id), "%(vector)s", 10 * limit, is_name=True)
     with scanning():
         found = rows(

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from kb.ask.search.entries import wording_of
 from kb.ask.search.lookup import look_up, slips_between
-from kb.ask.search.sql import as_sql
+from kb.ask.search.sql import recorded_at
 from kb.ask.search.words import UNIT, is_unspaced, terms_for, words_of
 from kb.ledger.sql import rows
 from kb.models import Base, Identity
@@ -28,11 +28,13 @@ _SHORTEST_SOUGHT = 3
 _SHORTEST_TYPO = 5
 # Of a single character, where words are written without spaces.
 _CHARACTER_WEIGHT = 0.3
+# Questions are made of these, and PostgreSQL's list of words to ignore lacks them.
+_OF_QUESTIONS = {"much", "many", "whose", "get", "tell", "please", "would", "could"}
 
 _COUNTS = "SELECT word, entries FROM kb_term WHERE word = ANY(%s::text[])"
 _NAMED = """
     SELECT phrase, entity_id, name IN (phrase, phrase || '.') FROM unnest(%s::text[]) phrase, LATERAL (
-        SELECT * FROM (SELECT entity_id, {plain} COLLATE "C" AS name FROM {identities} i) names
+        SELECT * FROM (SELECT entity_id, {plain} COLLATE "C" AS name FROM {identities} i WHERE base_id = %s) names
         WHERE name >= phrase AND name < phrase || '/' ORDER BY name LIMIT %s
     ) found
 """
@@ -56,7 +58,7 @@ class Query:
 
 def read_query(base: Base, moment: datetime, text: str, entries: int, forgiving: bool = True) -> Query:
     text = plain(text)
-    terms = terms_for(base.id, words_of(text))
+    terms = terms_for(base.id, set(words_of(text)) - _OF_QUESTIONS or words_of(text))
     counts = dict(rows(_COUNTS, [list(terms.values())]))
     entities, has_whole_name = _named(base, moment, text, terms)
     properties = {
@@ -93,10 +95,9 @@ def _named(base: Base, moment: datetime, text: str, terms: dict[str, str]) -> tu
     """Read from the ledger itself, so it waits for no indexing. Also says whether any name was given whole."""
     units = [unit.span() for unit in UNIT.finditer(text)]
     phrases = {text[start:end] for n, (start, _) in enumerate(units) for _, end in units[n : n + _UNITS_OF_A_NAME]}
-    identities = as_sql(Identity.objects.as_of(moment).filter(base=base).values("entity_id", "folded"))
-    sql = _NAMED.format(plain=Plain.template % {"expressions": "folded"}, identities=identities)
+    sql = _NAMED.format(plain=Plain.template % {"expressions": "folded"}, identities=recorded_at(Identity, moment))
     found: dict[str, list[tuple[int, bool]]] = defaultdict(list)
-    for phrase, entity, is_whole in rows(sql, [list(phrases | {text}), _NAMESAKES + 1]):
+    for phrase, entity, is_whole in rows(sql, [list(phrases | {text}), base.id, _NAMESAKES + 1]):
         found[phrase].append((entity, is_whole))
 
     entities: dict[int, set[str]] = {}

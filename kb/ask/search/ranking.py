@@ -13,6 +13,8 @@ from kb.ledger.sql import rows
 # A fact about an entity that the query names beats a text that merely has the same words.
 _FOR_A_NAME = 0.15
 _NOT_PRESENT = 0.85
+# To be found by meaning alone. Short texts seem alike by chance more often than passages do.
+_LEAST_FOR_A_FACT = 0.25
 # For each better passage of the same document.
 _SAME_DOCUMENT = 0.9
 # Of the best score: anything less is left out.
@@ -64,7 +66,10 @@ def rank(query: Query, meaning: Meaning | None, candidates: Candidates) -> list[
         ends = [query.entities[end] for end in (subject, target) if end in query.entities]
         terms = set(matched).union(*ends, query.properties.get(key, ()))
         by_words = sum(query.terms[term].weight for term in sorted(terms))
-        score = (by_words + _by_meaning(meaning, similarity, by_words)) / 2 + _FOR_A_NAME * bool(ends)
+        by_meaning = _by_meaning(meaning, similarity, by_words)
+        if not (terms or ends or version or by_meaning >= _LEAST_FOR_A_FACT):
+            continue
+        score = (by_words + by_meaning) / 2 + _FOR_A_NAME * bool(ends)
         one = Ranked(found, version, score / (1 + _FOR_A_NAME), terms)
         if not version:
             one.tense, one.began = tense_of(first, last, candidates.today), first or date.min

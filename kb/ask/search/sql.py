@@ -2,17 +2,26 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from datetime import datetime
+from functools import lru_cache
 from typing import Any
 
 from django.db import connection, transaction
 from django.db.models import QuerySet
 
 from kb.ledger.sql import rows
+from kb.models import CurrentVersion, Evidence, Identity
 
 
 def as_sql(found: QuerySet[Any, Any]) -> str:
     """A subquery with its values filled in, so that each clock keeps its one spelling. Not for users' text."""
     return f"({connection.ops.compose_sql(*found.query.sql_with_params())})"  # type: ignore[attr-defined]
+
+
+@lru_cache(maxsize=64)
+def recorded_at(table: type[CurrentVersion | Evidence | Identity], moment: datetime) -> str:
+    """A subquery for the rows that stood at that moment, which is the same one until the next write."""
+    return as_sql(table.objects.as_of(moment))
 
 
 @contextmanager

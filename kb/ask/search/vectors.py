@@ -11,6 +11,7 @@ from django.db import connection, transaction
 from kb.ask.search.sql import planning
 from kb.ledger.sql import rows
 from kb.llm import embeddings
+from kb.llm.errors import Unavailable
 from kb.models import Base, Embedding, EmbeddingModel, SearchIndex
 
 if TYPE_CHECKING:
@@ -87,6 +88,9 @@ def embed_more(base: Base) -> None:
         SearchIndex.objects.filter(base=base).update(last_embedded_entry=last)
     else:
         _adopt(base)
+        if not index.last_embedded_entry:
+            # Starting again at once could go on, and be paid for, without end.
+            raise Unavailable(f"The embedding model {model.name} does not give the same text the same vector twice.")
 
 
 def _store(base: Base, model: EmbeddingModel, texts: dict[tuple[bool, int], str]) -> bool:

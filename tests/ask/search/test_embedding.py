@@ -20,6 +20,8 @@ from kb.models import Base, Embedding, ModelCall
 from kb.periods import period
 from tests.fixtures.ledger import Ledger, said
 
+BY_MEANING = (1, "Nothing has these words. These are the nearest in meaning.")
+
 
 @pytest.fixture
 def coast(ledger, embedder):
@@ -66,7 +68,7 @@ def test_a_changed_model_is_noticed_and_search_is_never_empty(coast, indexed, em
     count, notes = ask(coast, "lighthouse")
     assert count == 1 and "being prepared" in notes and not embedding.is_idle(coast.base)
     indexed(coast.base)
-    assert ask(coast, "beacon") == (1, "")
+    assert ask(coast, "beacon") == BY_MEANING
     (new,) = Embedding.objects.filter(base=coast.base)
     assert new.model_id != old.model_id
 
@@ -76,7 +78,19 @@ def test_the_job_notices_other_weights_under_the_same_name(coast, indexed, embed
     embedder.seed = 1
     coast.add("more", "2020", text="jetty")
     indexed(coast.base)
-    assert ask(coast, "beacon") == (1, "")
+    assert ask(coast, "beacon") == BY_MEANING
+
+
+def test_a_model_that_never_repeats_itself_is_given_up_on(coast, indexed, remote, embedder, monkeypatch):
+    def drifting(request, answer=remote.default):
+        embedder.seed += 1
+        return answer(request)
+
+    remote.default = drifting
+    monkeypatch.setattr("kb.reading.jobs.RETRY_WAITS", [0])
+    indexed(coast.base)
+    assert "same vector twice" in embedding.describe(coast.base)["error"]
+    assert ask(coast, "lighthouse")[0] == 1
 
 
 def test_a_rescan_notices_another_name(coast, indexed, monkeypatch):
@@ -112,12 +126,12 @@ def test_a_folder_that_holds_no_model_is_named_as_the_cause(ledger, monkeypatch,
 
 def test_a_chat_endpoint_is_no_consent_to_embed_there(coast, indexed, endpoint):
     indexed(coast.base)
-    assert ask(coast, "beacon") == (1, "") and endpoint.requests == []
+    assert ask(coast, "beacon") == BY_MEANING and endpoint.requests == []
 
 
 def test_an_endpoint_embeds_and_is_accounted_for(coast, indexed, remote):
     indexed(coast.base)
-    assert ask(coast, "beacon") == (1, "")
+    assert ask(coast, "beacon") == BY_MEANING
     assert {(request.path, request.body["model"]) for request in remote.requests} == {("/v1/embeddings", "far")}
     calls = ModelCall.objects.filter(base=coast.base).values_list("purpose", "charged_tokens")
     assert list(calls) == [("embedding", 7)] * len(remote.requests)

@@ -5,6 +5,7 @@ import pytest
 from kb.ask.search import FactHit, PassageHit, candidates, search
 from kb.ask.search.entries import forget
 from kb.ask.search.jobs import indexing
+from kb.ask.search.passages import LONGEST, passages_of
 from kb.errors import Invalid
 from kb.ledger.queries import moment
 from kb.models import Embedding, Entry, Term
@@ -162,6 +163,15 @@ def test_a_passage_knows_its_place_in_a_long_text(ledger, indexed):
     indexed(ledger.base)
     (hit,) = find(ledger, "narwhal")
     assert posted.version.text[hit.passage["start"] : hit.passage["end"]] == hit.passage["text"]
+
+
+def test_paragraphs_are_passages_and_a_heading_goes_with_the_next():
+    first, second = "# Ropes\n\n" + "Coil them. " * 9 + "Always.", "Tar it. " * 100
+    text = f"\n{first}\n \n{second}\n\nEnd."
+    passages = list(passages_of(text))
+    assert passages[0] == (1, first) and [len(passage) <= LONGEST for _, passage in passages] == [True] * 4
+    assert all(text[start:].startswith(passage) for start, passage in passages)
+    assert " ".join(passage for _, passage in passages).split() == text.split()
 
 
 def test_a_reworded_property_is_found_by_its_new_words(ledger, indexed):
