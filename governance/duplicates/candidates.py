@@ -23,9 +23,11 @@ _FILE = """
     INSERT INTO governance_namekey (key, alias_id) SELECT * FROM unnest(%s::bigint[], %s::bigint[])
     ON CONFLICT DO NOTHING
 """
+# With an equality, the planner may walk the index of aliases for their order.
 _FILED = f"""
     SELECT sought, alias_id FROM unnest(%s::bigint[]) sought, LATERAL (
-        SELECT alias_id FROM governance_namekey WHERE key = sought ORDER BY alias_id DESC LIMIT {CROWD + 1}
+        SELECT alias_id FROM governance_namekey WHERE key BETWEEN sought AND sought
+        ORDER BY key DESC, alias_id DESC LIMIT {CROWD + 1}
     ) filed
 """
 _SPELLED = Plain.template % {"expressions": "folded"}
@@ -57,8 +59,6 @@ def candidates_for(base_id: int, names: Sequence[Named]) -> dict[Named, set[int]
     with connection.cursor() as cursor:
         cursor.execute(_FILE, [[key for key, _ in filed], [alias for _, alias in filed]])
     sought = {named: {_hash(base_id, key): key for _, key in keys[named]} for named in keys}
-    shelves = _grouped(rows(_FILED, [list({key for wanted in sought.values() for key in wanted})]))
-
     # A series of numbered names shares nearly all its trigrams, so that each would read through all the others.
     spellings = {
         named: " ".join(parts.words)
@@ -66,6 +66,7 @@ def candidates_for(base_id: int, names: Sequence[Named]) -> dict[Named, set[int]
         if named.own_name and not (parts := parse(named.name)).numbers and len(parts.letters) >= _SHORTEST_MISSPELT
     }
     with planning({"pg_trgm.word_similarity_threshold": _SHARED_TRIGRAMS, "enable_seqscan": "off"}):
+        shelves = _grouped(rows(_FILED, [list({key for wanted in sought.values() for key in wanted})]))
         alike = _grouped(rows(_SPELLED_ALIKE, [list(set(spellings.values())), base_id]))
 
     def found(named: Named) -> Iterator[int]:

@@ -22,6 +22,8 @@ MOST_PAIRS = 5
 _AS_GOOD_AS_EQUAL = SCORES["same_name"]
 # The cosine of two names' embeddings.
 _CLOSE_IN_MEANING = 0.85
+# How far the next nearest must be behind. In a family of Smiths, each is close to all the others.
+_LEAD = 0.05
 COLUMNS = ("alias_id", "entity_id", "class_key", "name", "own_name")
 
 
@@ -50,13 +52,17 @@ def by_meaning(base: Base, names: Sequence[Named]) -> Iterator[Likeness]:
         one.alias: entity
         for one in names
         if one.own_name and one.alias == one.entity and not parse(one.name).numbers
-        for entity, similarity in neighbours(base, base.head, one.entity, limit=1)
-        if similarity >= _CLOSE_IN_MEANING
+        if (entity := _standing_out(neighbours(base, base.head, one.entity, limit=2)))
     }
     entities = entities_of(nearest.values())
     for one, other in nearest.items():
         if other in entities and not parse(entities[other].name).numbers:
             yield Likeness(one, other, "meaning")
+
+
+def _standing_out(nearest: Sequence[tuple[int, float]]) -> int | None:
+    (entity, best), (_, second) = [*nearest, (0, 0.0), (0, 0.0)][:2]
+    return entity if best >= max(_CLOSE_IN_MEANING, second + _LEAD) else None
 
 
 def store(base: Base, likenesses: Iterable[Likeness]) -> None:

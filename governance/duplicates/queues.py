@@ -96,19 +96,23 @@ def _namesake_card(namesake: Namesake, ontology: Ontology) -> Card:
     old, new = namesake["old"], namesake["new"]
     split = {"kind": "split", "entity": old["subject"]["id"], "documents": namesake["documents"]}
     choices = [
-        Choice("split", _("Split"), "y", _("The documents behind B speak of a namesake."), split),
-        Choice("reject_old", _("One entity: A is wrong"), "1", "", {"kind": "reject", "fact": old["id"]}),
-        Choice("reject_new", _("One entity: B is wrong"), "2", "", {"kind": "reject_new", "conflict": namesake["id"]}),
+        Choice("split", _("Split"), "y", _("The documents behind fact 2 speak of a namesake."), split),
+        Choice("reject_old", _("One entity: fact 1 is wrong"), "1", "", {"kind": "reject", "fact": old["id"]}),
+        Choice(
+            "reject_new", _("One entity: fact 2 is wrong"), "2", "", {"kind": "reject_new", "conflict": namesake["id"]}
+        ),
     ]
     if namesake["undecided"]:
         behind = [said["document"] for said in new["evidence"] if said["document"]]
         offered = {str(document["id"]): document["name"] for document in (*behind, *namesake["undecided"])}
-        asked = Field("documents", _("Or tick all that speak of B"), "several", options=offered, required=False)
+        asked = Field(
+            "documents", _("Or tick all that speak of the namesake"), "several", options=offered, required=False
+        )
         choices[0] = replace(choices[0], fields=[asked])
     return Card(
         str(namesake["id"]),
         _("Is “%(name)s” the name of two different things?") % old["subject"],
-        [Exhibit(old, _("A")), Exhibit(new, _("B"))],
+        [Exhibit(old), Exhibit(new)],
         choices,
         _("“%(property)s” never changes, yet separate documents give two values.")
         % {"property": ontology.properties[old["property"]].title},

@@ -73,7 +73,8 @@ def refresh(base: Base, aliases: Collection[int]) -> None:
         sides: tuple[int | None, ...] = (None, None)
         if one and other and one != other and has_grounds and could_be_one(one, other, ontology):
             if (both := frozenset((one.id, other.id))) not in settled:
-                sides = tuple(side.id for side in sorted((one, other), key=lambda side: _fullness(side, pair.signal)))
+                fullness = {side.id: _fullness(side, pair.signal, ontology) for side in (one, other)}
+                sides = tuple(sorted(fullness, key=fullness.__getitem__))
             settled.add(both)
         if sides != (pair.entity_id, pair.into_id):
             pair.entity_id, pair.into_id = sides
@@ -81,6 +82,6 @@ def refresh(base: Base, aliases: Collection[int]) -> None:
     Pair.objects.bulk_update(changed, ["entity", "into"], batch_size=200)
 
 
-def _fullness(entity: Entity, signal: str) -> tuple[int, ...]:
+def _fullness(entity: Entity, signal: str, ontology: Ontology) -> tuple[int, ...]:
     lengths = () if signal in _OF_EQUALS else (len(parse(entity.name).letters), len(entity.name))
-    return entity.has_key, *lengths, -entity.id
+    return *lengths, entity.has_key, len(ontology.lineage(entity.class_key)), -entity.id
