@@ -20,6 +20,7 @@ FACTLEDGER_HOME = places.home_folder()
 FACTLEDGER_CACHE = places.cache_folder()
 # "structured" or "questions". Empty chooses by the model.
 FACTLEDGER_READER = os.environ.get("FACTLEDGER_READER", "")
+FACTLEDGER_REQUESTS_IN_FLIGHT = environment.number("FACTLEDGER_REQUESTS_IN_FLIGHT", 16, most=256)
 
 # The wheel carries templates, static files and translations inside this package; a checkout has them beside it.
 _PACKAGE = Path(__file__).resolve().parent
@@ -148,7 +149,8 @@ CELERY_TASK_DEFAULT_QUEUE = "factledger"
 CELERY_TASK_IGNORE_RESULT = True
 # Reading mostly waits for a model.
 CELERY_WORKER_POOL = "threads"
-CELERY_WORKER_CONCURRENCY = 4
+# Room for every reader and every job, so that sweeps and the pulse always find a thread.
+CELERY_WORKER_CONCURRENCY = FACTLEDGER_REQUESTS_IN_FLIGHT + 20
 CELERY_WORKER_PREFETCH_MULTIPLIER = 1
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 CELERY_WORKER_HIJACK_ROOT_LOGGER = False

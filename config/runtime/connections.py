@@ -29,7 +29,7 @@ def database_settings(home: Path) -> dict[str, Any]:
         "ENGINE": "config.postgresql",
         "NAME": given.pop("dbname"),
         **{key.upper(): given.pop(key, "") for key in ("user", "password", "host", "port")},
-        "OPTIONS": {"connect_timeout": CONNECT_SECONDS, **given, "pool": {"min_size": 1, "max_size": 20}},
+        "OPTIONS": {"connect_timeout": CONNECT_SECONDS, **given, "pool": {"min_size": 1, "max_size": 32}},
     }
 
 

@@ -118,25 +118,21 @@ def _add_version(
     document.current = version
     document.save(update_fields=["current"])
     if draft.statements is None:
-        reading = Reading.objects.create(base=write.base, version=version)
-        send_for_reading(reading)
+        Reading.objects.create(base=write.base, version=version)
+        send_for_reading()
     else:
         store_statements(write, version, draft.statements, "statements[{}]")
-        _follow_up(write.base)
+        _send("kb.start_jobs")
     return version
 
 
-def send_for_reading(reading: Reading) -> None:
-    _send("kb.read", reading.id)
+def send_for_reading() -> None:
+    _send("kb.read")
 
 
-def _follow_up(base: Base) -> None:
-    _send("kb.start_jobs", base.id)
-
-
-def _send(task: str, row_id: int) -> None:
+def _send(task: str) -> None:
     # With the broker down the work is still on record, and the sweep finds it.
-    transaction.on_commit(lambda: current_app.send_task(task, args=[row_id]), robust=True)
+    transaction.on_commit(lambda: current_app.send_task(task), robust=True)
 
 
 def record_reading(version: Version, statements: Sequence[ReadStatement]) -> Action:
@@ -145,7 +141,7 @@ def record_reading(version: Version, statements: Sequence[ReadStatement]) -> Act
     with writing(version.document.base, READER) as write:
         action = write.log("read_document", f"Read {count} in {version.name}", document=version.document)
         store_statements(write, version, statements, "statements[{}]")
-        _follow_up(write.base)
+        _send("kb.start_jobs")
     return action
 
 

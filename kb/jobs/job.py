@@ -9,7 +9,7 @@ from datetime import timedelta
 from typing import Any, ClassVar, Literal
 
 from django.db import InterfaceError, OperationalError
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery
 from django.db.models.functions import Now
 from django_stubs_ext import StrOrPromise
 from typing_extensions import TypedDict
@@ -26,6 +26,8 @@ from kb.reading import leases
 
 # After giving up, a job waits this long, unless a person retries it.
 REST_SECONDS = 3600
+# After this long, a base lets the others have a turn.
+TURN_SECONDS = 60
 _BUDGET_SECONDS = 60
 _POLL_SECONDS = 0.1
 _LOCK = "hashtext(%s), (%s %% 2147483647)::int"
@@ -67,6 +69,10 @@ class Job(ABC):
 
     def due(self) -> QuerySet[Base]:
         return self._unhindered(self._unchecked()).exclude(self._has_state(Q(due_at__gt=Now())))
+
+    def due_in_turn(self) -> QuerySet[Base]:
+        waiting_since = Subquery(self._states().filter(base=OuterRef("pk")).values("due_at"))
+        return self.due().order_by(waiting_since.asc(nulls_first=True), "id")
 
     def is_idle(self, base: Base) -> bool:
         found = self._unchecked().filter(id=base.id).first()
@@ -157,13 +163,14 @@ class Job(ABC):
 
     def _work(self, state: JobState) -> None:
         """Its own writes, and items that the model left out, bring another round."""
-        is_done = False
+        is_done, turn_ends = False, time.monotonic() + TURN_SECONDS
         while not is_done:
             base, is_done, fault = Base.objects.get(id=state.base_id), True, None
             model = Model(base, report=lambda activity: _save(state, note=activity))
             for step in self.steps(base, model):
-                if not self._unhindered(self.bases()).filter(id=base.id).exists():
-                    _save(state, attempts=0, note="")
+                is_over = not (is_done or fault) and time.monotonic() > turn_ends
+                if is_over or not self._unhindered(self.bases()).filter(id=base.id).exists():
+                    _save(state, attempts=0, note="", due_at=Now())
                     return
                 if self.spends_tokens:
                     require_budget(base)
@@ -176,7 +183,7 @@ class Job(ABC):
                     fault = error
             if fault:
                 raise fault
-        _save(state, checked=base.head, attempts=0, note="")
+        _save(state, checked=base.head, attempts=0, note="", due_at=Now())
 
 
 def all_jobs() -> tuple[Job, ...]:

@@ -1,5 +1,7 @@
 """Celery only carries the work. A message may be lost or repeated."""
 
+import threading
+from collections.abc import Iterable
 from typing import Any
 
 from celery import shared_task
@@ -9,22 +11,35 @@ from kb import jobs
 
 # A message that waits longer has been overtaken by the next sweep's.
 _FRESH_SECONDS = 10
+# In one worker, so that no kind of job takes all its threads.
+RUNNERS_OF_A_KIND = 2
+
+_runners: dict[str, threading.Semaphore] = {}
 
 
 @shared_task(name="kb.run_job")
-def run_job(kind: str, base_id: int) -> None:
-    if jobs.job_named(kind).run(base_id):
-        start_jobs(base_id, after=kind)
+def run_job(kind: str) -> None:
+    """Runs it on whichever base's turn it is. It waits for no free runner: one that finishes sends the next message."""
+    job, runners = jobs.job_named(kind), _runners.setdefault(kind, threading.Semaphore(RUNNERS_OF_A_KIND))
+    if not runners.acquire(blocking=False):
+        return
+    try:
+        has_run = any(job.run(base_id) for base_id in job.due_in_turn().values_list("id", flat=True))
+    finally:
+        runners.release()
+    if has_run:
+        _start(one for one in jobs.all_jobs() if one is job or kind in one.after)
 
 
 @shared_task(name="kb.start_jobs")
-def start_jobs(base_id: int | None = None, after: str | None = None) -> None:
-    """Starts what is due in that base, or in every base; with `after`, only what waited for that job."""
-    for job in jobs.all_jobs():
-        if after is None or after in job.after:
-            due = job.due() if base_id is None else job.due().filter(id=base_id)
-            for found in due.values_list("id", flat=True):
-                run_job.apply_async((job.kind, found), expires=_FRESH_SECONDS)
+def start_jobs() -> None:
+    _start(jobs.all_jobs())
+
+
+def _start(wanted: Iterable[jobs.Job]) -> None:
+    for job in wanted:
+        for _ in job.due().values("id")[:RUNNERS_OF_A_KIND]:
+            run_job.apply_async((job.kind,), expires=_FRESH_SECONDS)
 
 
 @shared_task(name="kb.rescan")

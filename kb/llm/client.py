@@ -124,7 +124,7 @@ class Model:
 
     def _record(self, purpose: str, body: dict[str, Any], completion: dict[str, Any] | None, seconds: float) -> None:
         if self.base is not None:
-            call = ModelCall.objects.create(
+            call = ModelCall(
                 base=self.base,
                 version=self.version,
                 purpose=purpose,
@@ -134,6 +134,10 @@ class Model:
                 **usage.tokens_of(body, completion),
             )
             self.calls.append(call)
+            self.keep(call)
+
+    def keep(self, call: ModelCall) -> None:
+        call.save()
 
 
 def _reply_in(completion: dict[str, Any]) -> Reply:

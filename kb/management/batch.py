@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from multiprocessing.pool import ThreadPool
 
+from django.conf import settings
 from django.core.management.base import OutputWrapper
 from django.db import connection
 from tqdm import tqdm
@@ -19,7 +20,6 @@ from kb.management.terminal import counted, printable
 from kb.models import Base, Document, Reading, Version
 from kb.reading import jobs
 
-READINGS_AT_ONCE = 4
 _BAR = "{desc} {percentage:3.0f}%|{bar}| {elapsed}{postfix}"
 
 
@@ -114,5 +114,5 @@ def _finished(reading_ids: list[int], show: Callable[[Reading], None]) -> Iterat
             connection.close()
 
     # Its threads are daemons, so Ctrl-C does not wait for a reply. The leases that they held run out.
-    with ThreadPool(READINGS_AT_ONCE) as pool:
+    with ThreadPool(settings.FACTLEDGER_REQUESTS_IN_FLIGHT) as pool:
         yield from pool.imap_unordered(finish, reading_ids)

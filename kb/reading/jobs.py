@@ -3,7 +3,7 @@
 import logging
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 
 from django.conf import settings
 from django.db import InterfaceError, OperationalError
@@ -17,6 +17,7 @@ from kb.llm.config import is_local
 from kb.llm.errors import OverBudget, Unavailable
 from kb.models import Base, Document, Reading
 from kb.reading import leases
+from kb.reading.sharing import readers
 
 State = Reading.State
 
@@ -35,12 +36,13 @@ def read(reading_id: int | None = None, *, wait: bool = True, changed: Callable[
     The local model reads one document at a time: `wait` says whether to wait for its turn.
     """
     with _turn(wait) as has_turn:
-        lease = leases.take(reading_id) if has_turn else None
-        if lease is None:
+        if not has_turn:
             return False
-        with suppress(leases.Lost), lease.renewed():
-            _attempt(lease, changed)
-    return True
+        with nullcontext(leases.take(reading_id)) if reading_id else readers.next_lease() as lease:
+            if lease:
+                with suppress(leases.Lost), lease.renewed():
+                    _attempt(lease, changed)
+    return bool(lease)
 
 
 def finish(reading_id: int, show: Callable[[Reading], None] = lambda reading: None) -> Reading:
@@ -73,7 +75,7 @@ def retry(document: Document) -> Reading:
     if not _queue_again(reading):
         raise Changed("Only a document whose reading failed can be retried.")
     queued = reading.get(version__document__current=F("version"))
-    send_for_reading(queued)
+    send_for_reading()
     return queued
 
 

@@ -9,11 +9,11 @@ from datetime import timedelta
 from typing import Any
 
 from django.db import DatabaseError, connection, transaction
-from django.db.models import F, QuerySet
+from django.db.models import Exists, F, OuterRef, QuerySet
 from django.db.models.functions import Now
 
 from kb.llm.usage import bases_over_budget
-from kb.models import Reading
+from kb.models import Base, Reading
 
 LEASE_SECONDS: float = 20
 BUDGET_NOTE = "Waiting for the daily token budget to be renewed or raised"
@@ -37,6 +37,10 @@ def due() -> QuerySet[Reading]:
     return wanted().filter(due_at__lte=Now()).exclude(note=BUDGET_NOTE, base__in=bases_over_budget())
 
 
+def bases_due() -> list[int]:
+    return list(Base.objects.filter(Exists(due().filter(base=OuterRef("pk")))).values_list("id", flat=True))
+
+
 def requeue_lapsed() -> None:
     """So that a reading whose worker died does not look under way while it waits for its turn."""
     lapsed = Reading.objects.filter(state=Reading.State.READING, due_at__lte=Now())
@@ -50,6 +54,7 @@ def _after(seconds: float) -> Any:
 @dataclass(frozen=True)
 class Lease:
     reading_id: int
+    base_id: int
     token: uuid.UUID
     attempt: int
 
@@ -84,14 +89,14 @@ class Lease:
             renewer.join()
 
 
-def take(reading_id: int | None) -> Lease | None:
-    """Leases that reading if it is due, or with no id the one that has been due longest."""
-    readings = due() if reading_id is None else due().filter(id=reading_id)
+def take(reading_id: int | None = None, base_id: int | None = None) -> Lease | None:
+    """Leases that reading if it is due, or the one of that base that has been due longest."""
+    readings = due().filter(id=reading_id) if reading_id else due().filter(base=base_id)
     with transaction.atomic():
         found = readings.select_for_update(of=["self"], skip_locked=True, no_key=True).order_by("due_at", "id").first()
         if found is None:
             return None
-        lease = Lease(found.id, uuid.uuid4(), found.attempts + 1)
+        lease = Lease(found.id, found.base_id, uuid.uuid4(), found.attempts + 1)
         Reading.objects.filter(id=found.id).update(
             state=Reading.State.READING,
             lease=lease.token,

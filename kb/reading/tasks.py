@@ -10,9 +10,12 @@ from kb.reading import jobs, leases
 
 
 @shared_task(name="kb.read")
-def read(reading_id: int | None = None) -> None:
-    # It does not wait for the local model's turn, which would fill the worker. Whoever has the turn passes it on.
-    if jobs.read(reading_id, wait=False) and leases.due().exists():
+def read() -> None:
+    """Reads whichever document's turn it is.
+
+    It waits for no free reader, which would fill the worker: one that finishes sends the next message.
+    """
+    if jobs.read(wait=False) and leases.due().exists():
         read.delay()
 
 
@@ -20,7 +23,7 @@ def read(reading_id: int | None = None) -> None:
 def sweep() -> None:
     """Starts what no message will: lost work, lapsed leases, retries, restored versions and a new day's budget."""
     leases.requeue_lapsed()
-    for _ in leases.due().values("id")[: settings.CELERY_WORKER_CONCURRENCY]:
+    for _ in leases.due().values("id")[: settings.FACTLEDGER_REQUESTS_IN_FLIGHT]:
         read.delay()
 
 

@@ -1,11 +1,14 @@
 """Reads one version under a lease: chunk by chunk, keeping each result, and then into the ledger."""
 
 import hashlib
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from time import monotonic
 from typing import Any
 
+from django.conf import settings
 from django.db import transaction
 
 from kb import timewords
@@ -14,12 +17,14 @@ from kb.documents.versions import record_reading
 from kb.errors import Invalid
 from kb.ledger.drafts import MentionDraft
 from kb.llm.client import Model
-from kb.llm.errors import BadReply, TimedOut
+from kb.llm.errors import BadReply, OverBudget, TimedOut
 from kb.llm.usage import require_budget
 from kb.models import Base, ChunkResult, Drop, Reading, Version
+from kb.ontology.schema import Ontology
 from kb.ontology.store import ontology_of
 from kb.periods import optional_period
 from kb.reading import leases, pipeline
+from kb.reading.flights import Ask, Flights
 from kb.reading.results import ChunkReading, Context, context_for
 
 # One bad chunk does not stop the others. This many in a row mean that the fault is not the chunks'.
@@ -62,41 +67,79 @@ def _read_chunks(reading: Reading, update: Callable[..., None]) -> Results:
     context = context_for(version.name, version.text, optional_period(version.date), base.date_order)  # type: ignore[arg-type]
     pieces = [(chunk, _digest(chunk, context)) for chunk in chunks(version.text)]
     known = _known_results(version)
-    done = sum(digest in known for _, digest in pieces)
-    update(chunks_total=len(pieces), chunks_done=done)
+    _Reader(reading, model, known, update).read(pieces, partial(_ask, ontology, context))
+    return [(chunk, known[digest]) for chunk, digest in pieces]
 
-    results: Results = []
-    names: dict[MentionDraft, None] = {}
-    faults: list[BadReply | TimedOut] = []
-    faults_in_a_row = 0
-    paid_for = set(known)
-    turn_ends = monotonic() + TURN_SECONDS
-    for number, (chunk, digest) in enumerate(pieces, 1):
-        if digest not in known:
-            if len(known) > len(paid_for) and not faults and monotonic() > turn_ends and leases.due().exists():
-                raise SetAside
-            _require_current(reading)
-            require_budget(base)
-            try:
-                known[digest] = pipeline.read_chunk(model, ontology, chunk, replace(context, names=list(names)))
-            except (BadReply, TimedOut) as fault:
-                faults.append(type(fault)(f"Chunk {number} of {len(pieces)}: {fault}"))
-                faults_in_a_row += 1
-                if faults_in_a_row == MOST_FAULTS_IN_A_ROW:
-                    break
+
+def _ask(ontology: Ontology, context: Context, chunk: Chunk, names: list[MentionDraft]) -> Ask:
+    return lambda model: pipeline.read_chunk(model, ontology, chunk, replace(context, names=names))
+
+
+class _Reader:
+    """Fills `known`. Each chunk is told the names in those before it that have been read by then."""
+
+    def __init__(
+        self, reading: Reading, model: Model, known: dict[str, ChunkReading], update: Callable[..., None]
+    ) -> None:
+        self._reading, self._known, self._update = reading, known, update
+        self._flights = Flights(model)
+        self._one_at_a_time = model.is_local or settings.FACTLEDGER_REQUESTS_IN_FLIGHT == 1
+        self._names: dict[MentionDraft, None] = {}
+        self._places: dict[str, list[int]] = defaultdict(list)
+        self._total = self._done = self._faults_in_a_row = 0
+        self._has_read = False
+        self._faults: list[BadReply | TimedOut] = []
+        self._fatal: Exception | None = None
+
+    def read(self, pieces: list[tuple[Chunk, str]], ask: Callable[[Chunk, list[MentionDraft]], Ask]) -> None:
+        for number, (_, digest) in enumerate(pieces, 1):
+            self._places[digest].append(number)
+        self._total, self._done = len(pieces), sum(digest in self._known for _, digest in pieces)
+        self._update(chunks_total=self._total, chunks_done=self._done)
+        try:
+            self._send({digest: chunk for chunk, digest in pieces}, ask)
+        except (SetAside, OverBudget) as error:
+            self._fatal = error
+        # What is under way has been paid for.
+        self._land(wait=True)
+        if fault := self._fatal or next(iter(self._faults), None):
+            raise fault
+
+    def _send(self, chunks: dict[str, Chunk], ask: Callable[[Chunk, list[MentionDraft]], Ask]) -> None:
+        turn_ends = monotonic() + TURN_SECONDS
+        for digest, chunk in chunks.items():
+            if digest in self._known:
+                self._names.update(dict.fromkeys(self._known[digest].names))
                 continue
-            faults_in_a_row = 0
-            result = known[digest].model_dump(mode="json")
-            # Kept even if the lease is lost: whoever has it now need not pay again.
-            ChunkResult.objects.get_or_create(reading=reading, digest=digest, defaults={"result": result})
-        if digest not in paid_for:
-            done += 1
-            update(chunks_done=done, attempts=1)
-        results.append((chunk, known[digest]))
-        names.update(dict.fromkeys(known[digest].names))
-    if faults:
-        raise faults[0]
-    return results
+            if self._fatal or self._faults_in_a_row >= MOST_FAULTS_IN_A_ROW:
+                return
+            if self._has_read and not self._faults and monotonic() > turn_ends and leases.due().exists():
+                raise SetAside
+            _require_current(self._reading)
+            require_budget(self._reading.base)
+            # The first goes alone: it names the parties, and shows that the endpoint works.
+            self._flights.send(digest, ask(chunk, list(self._names)), alone=self._one_at_a_time or not self._has_read)
+            self._land()
+
+    def _land(self, wait: bool = False) -> None:
+        for landed in self._flights.landed(wait):
+            outcome, places = landed.outcome, self._places[landed.key]
+            if isinstance(outcome, BadReply | TimedOut):
+                self._faults.append(type(outcome)(f"Chunk {places[0]} of {self._total}: {outcome}"))
+                self._faults_in_a_row += 1
+            elif isinstance(outcome, Exception):
+                self._fatal = self._fatal or outcome
+            else:
+                self._keep(landed.key, outcome)
+                self._done += len(places)
+                self._update(chunks_done=self._done, attempts=1)
+
+    def _keep(self, digest: str, result: ChunkReading) -> None:
+        self._known[digest], self._has_read, self._faults_in_a_row = result, True, 0
+        self._names.update(dict.fromkeys(result.names))
+        # Kept even if the lease is lost: whoever has it now need not pay again.
+        kept = ChunkResult(reading=self._reading, digest=digest, result=result.model_dump(mode="json"))
+        ChunkResult.objects.bulk_create([kept], ignore_conflicts=True)
 
 
 def _digest(chunk: Chunk, context: Context) -> str:

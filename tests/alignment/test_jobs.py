@@ -64,6 +64,7 @@ def test_signatures_are_asked_about_once_in_batches(base, endpoint, monkeypatch,
 
     endpoint.default = choosing(pays=["works_for (reversed)"])
     monkeypatch.setattr(tasks.run_job, "apply_async", lambda arguments, expires: tasks.run_job(*arguments))
+    Base.objects.update(governor=False, errata=False)
     tasks.start_jobs()
     assert [len(items(request)) for request in endpoint.requests] == [2, 1]
     assert items(endpoint.requests[1])[0]["options"] == ["reports_to (reversed)", "reports_to"]

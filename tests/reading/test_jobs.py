@@ -1,100 +1,36 @@
-"""The job around the reader. A stand-in reads each chunk with one request: prompts and checks have their own tests."""
+"""The job around the reader."""
 
 import re
-import threading
-from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
 import pytest
-from django.db import OperationalError, connection
 from django.db.models import F
 from django.utils import timezone
 
-from kb.documents.chunks import chunks
-from kb.documents.versions import post_document, state_of
+from kb.documents.versions import state_of
 from kb.errors import Changed
 from kb.ledger.actions import act
-from kb.ledger.bases import create_base
-from kb.ledger.declarations import declare
-from kb.ledger.drafts import DocumentDraft, ReadStatement
 from kb.llm import client, usage
-from kb.models import Action, Document, Drop, ModelCall, Reading, Statement
-from kb.reading import jobs, leases, pipeline, tasks, versions
-from kb.reading.results import ChunkReading, Dropped
+from kb.models import Action, Document, Drop, ModelCall, Statement
+from kb.reading import jobs, leases, pipeline, versions
+from tests.reading.stand_in import (
+    FILLER,
+    SCHEMA,
+    after_first_chunk,
+    asked_about,
+    honest,
+    make_due,
+    people_in,
+    post,
+    read,
+    read_chunk,
+    reader,
+    section,
+    sections,
+    sent,
+)
 
-SCHEMA = {"type": "object", "required": ["people"]}
-FILLER = "The rest of this section concerns the car park. " * 30
-
-
-def section(person, extra=""):
-    return f"# Staff\n\n{person} works at Calder.{extra} {FILLER}\n\n"
-
-
-def sections(count):
-    return "".join(section(f"Person{number}") for number in range(1, count + 1))
-
-
-def read_chunk(model, ontology, chunk, context):
-    question = f"Known: {[known.name for known in context.names]}\n{chunk.text}"
-    people = model.structured("read", [{"role": "user", "content": question}], SCHEMA, 100)["people"]
-    statements = [
-        ReadStatement(
-            subject={"name": person, "class": "person"},
-            phrase="works at",
-            object={"name": "Calder", "class": "organization"},
-            quote=f"{person} works at Calder.",
-            quote_start=chunk.text.index(person),
-        )
-        for person in people
-        if person in chunk.text
-    ]
-    drops = [Dropped(reason="name_not_found", detail=person) for person in people if person not in chunk.text]
-    return ChunkReading(statements=statements, drops=drops, names=[statement.subject for statement in statements])
-
-
-def honest(request):
-    return {"people": re.findall(r"(\w+) works at", request.text)}
-
-
-@pytest.fixture(autouse=True)
-def reader(endpoint, monkeypatch):
-    monkeypatch.setattr(pipeline, "read_chunk", read_chunk)
-    endpoint.default = honest
-
-
-@pytest.fixture
-def post(base, actor):
-    def post(text, name="memo", date=None):
-        return post_document(base, actor, DocumentDraft(name=name, text=text, date=date)).version.reading
-
-    return post
-
-
-@pytest.fixture
-def sent(monkeypatch):
-    """The messages that tasks send."""
-    messages = []
-    monkeypatch.setattr(tasks.read, "delay", lambda *args: messages.append(args))
-    return messages
-
-
-def read(reading):
-    jobs.read(reading.id)
-    return Reading.objects.get(id=reading.id)
-
-
-def make_due(reading):
-    Reading.objects.filter(id=reading.id).update(due_at=timezone.now() - timedelta(seconds=1))
-
-
-def people_in(reading):
-    return list(
-        Statement.objects.filter(version=reading.version).order_by("id").values_list("subject__name", flat=True)
-    )
-
-
-def asked_about(requests):
-    return [person for request in requests for person in honest(request)["people"]]
+__all__ = ["post", "reader", "sent"]
 
 
 def test_a_document_is_read_once_with_its_drops_and_its_account(endpoint, post, base):
@@ -237,18 +173,6 @@ def test_a_superseded_version_rests_until_it_is_restored(endpoint, post, base, a
     assert people_in(old) == ["Old"]
 
 
-def after_first_chunk(monkeypatch, happen):
-    happenings = [happen]
-
-    def interrupted(*args):
-        result = read_chunk(*args)
-        while happenings:
-            happenings.pop()()
-        return result
-
-    monkeypatch.setattr(pipeline, "read_chunk", interrupted)
-
-
 @pytest.mark.parametrize("count", [1, 3])
 def test_deleting_stops_the_reading_and_restoring_resumes_it(endpoint, post, base, actor, monkeypatch, count):
     reading = post(sections(count))
@@ -300,123 +224,3 @@ def test_usage_that_is_not_reported_is_not_zero_and_still_costs_budget(endpoint,
     read(post(sections(1)))
     assert usage.spend(base.model_calls.all()) == [usage.Spend("read", 2, 1, 1, None, None, None)]
     assert usage.charged_today(base) > len(FILLER) / 5
-
-
-def test_a_killed_workers_reading_is_taken_again_when_its_lease_ends(post, sent):
-    reading = post(sections(1))
-    leases.take(reading.id)
-    tasks.sweep()
-    assert (sent, jobs.read(reading.id)) == ([], False)
-
-    make_due(reading)
-    tasks.sweep()
-    assert Reading.objects.get().state == "queued"
-    tasks.read(*sent.pop())
-    assert (people_in(reading), sent) == (["Person1"], [])
-
-
-def test_a_worker_that_lost_its_lease_lands_nothing(post, monkeypatch):
-    reading = post(sections(2))
-
-    def overtake():
-        make_due(reading)
-        assert jobs.read(reading.id)
-
-    after_first_chunk(monkeypatch, overtake)
-    assert read(reading).state == "done"
-    assert people_in(reading) == ["Person1", "Person2"]
-
-
-def test_a_document_that_keeps_killing_its_worker_fails(endpoint, post):
-    reading = post(sections(1))
-    for _ in range(jobs.MOST_ATTEMPTS):
-        leases.take(reading.id)
-        make_due(reading)
-    assert "stopped" in read(reading).error
-    assert not endpoint.requests
-
-
-@pytest.mark.parametrize(("fault", "state"), [(KeyboardInterrupt, "queued"), (OperationalError, "reading")])
-def test_ctrl_c_and_a_lost_database_are_not_the_documents_fault(post, monkeypatch, fault, state):
-    def interrupt():
-        raise fault
-
-    reading = post(sections(1))
-    after_first_chunk(monkeypatch, interrupt)
-    with pytest.raises(fault):
-        jobs.read(reading.id)
-    assert leases.wanted().get().state == state
-
-
-def test_the_local_model_has_one_document_at_a_time_and_passes_the_turn_on(post, sent, monkeypatch):
-    first, second = post(section("First"), "first"), post(section("Second"), "second")
-    monkeypatch.setattr(jobs, "is_local", lambda: True)
-    after_first_chunk(monkeypatch, lambda: tasks.read(second.id))
-    tasks.read(first.id)
-    assert (people_in(first), people_in(second)) == (["First"], [])
-    tasks.read(*sent.pop())
-    assert people_in(second) == ["Second"]
-
-
-def test_a_long_document_lets_a_waiting_one_go_first(endpoint, post, monkeypatch):
-    monkeypatch.setattr(versions, "TURN_SECONDS", 0)
-    post(sections(3), "long")
-    post(section("Short"), "short")
-    while jobs.read():
-        pass
-    assert asked_about(endpoint.requests) == ["Person1", "Short", "Person2", "Person3"]
-
-
-def test_progress_is_shown_as_it_happens(endpoint, post):
-    endpoint.script(endpoint.error(503))
-    reading, seen = post(sections(2)), []
-    assert len(chunks(reading.version.text)) == 2
-    jobs.finish(reading.id, lambda now: seen.append((now.state, now.chunks_done, now.note[:7])))
-    assert list(dict.fromkeys(seen)) == [
-        ("reading", 0, ""),
-        ("reading", 0, "Waiting"),
-        ("reading", 1, ""),
-        ("reading", 2, ""),
-        ("done", 2, ""),
-    ]
-
-
-@pytest.mark.django_db(transaction=True)
-def test_workers_read_documents_at_once_and_each_only_once(endpoint, post):
-    both_asking = threading.Barrier(2, timeout=30)
-
-    def together(request):
-        both_asking.wait()
-        return honest(request)
-
-    def work(reading):
-        try:
-            return jobs.read(reading.id)
-        finally:
-            connection.close()
-
-    endpoint.default = together
-    readings = [post(section(name), name) for name in ("First", "Second")]
-    with ThreadPoolExecutor(6) as pool:
-        assert sum(pool.map(work, readings * 3)) == 2
-    assert [people_in(reading) for reading in readings] == [["First"], ["Second"]]
-
-
-@pytest.mark.django_db(transaction=True)
-def test_a_slow_request_keeps_its_lease(post, monkeypatch):
-    reading = post(sections(1))
-    monkeypatch.setattr(leases, "LEASE_SECONDS", 0.1)
-    lease = leases.take(reading.id)
-    first_end = Reading.objects.get().due_at
-    with lease.renewed():
-        assert any(threading.Event().wait(0.02) or Reading.objects.get().due_at > first_end for _ in range(1500))
-
-
-def test_a_base_with_no_classes_spends_nothing_and_loses_nothing(endpoint, actor):
-    bare = create_base(None, "Bare", None)
-    posted = post_document(bare, actor, DocumentDraft(name="memo", text=section("Ida")))
-    reading = read(posted.version.reading)
-    assert (reading.state, endpoint.requests) == ("failed", [])
-    assert "no classes" in reading.error
-    declare(bare, actor, {"classes": [{"key": "person"}, {"key": "organization"}]})
-    assert people_in(read(jobs.retry(posted.document))) == ["Ida"]
