@@ -206,6 +206,7 @@ class Scene:
         Reading.objects.filter(base=base).update(state="failed")
         self.deleted = tell(base, "deleted", "Pia", project=None).document
         act(base, Actor(), {"kind": "delete_document", "document": self.deleted.id})
+        self.namesake = tell(base, "namesake", self.fact.subject.name, project=None).document
         self.rule, self.proposal = things_to_align(base)
         self.decision = proposal_to_keep_both(self.conflict)
         self.verdict = held_verdict(base, self.fact)
@@ -264,6 +265,7 @@ class Scene:
             "admin:paste": {"name": "new", "text": "More words."},
             "admin:add_fact": {"relation": "job_title", "value": "Pilot"},
             "admin:revise": {"relation": "leads", "value": "Project Rush"},
+            "admin:split": {"documents": [self.namesake.id]},
             "admin:redate": {"date": "2020"},
             "admin:correct": {"valid_from": "2023"},
             "admin:import_ontology": {
