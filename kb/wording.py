@@ -2,9 +2,11 @@
 
 from datetime import date
 from decimal import Decimal
+from functools import lru_cache
 from typing import NamedTuple
 
 from django.utils.dateformat import format as format_date
+from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 
 from kb.ledger.describe import FactView
@@ -23,6 +25,11 @@ def class_titles(ontology: Ontology) -> dict[str, str]:
 
 
 def period_words(days: Period) -> str:
+    return _period_words(days, get_language())
+
+
+@lru_cache(maxsize=4096)
+def _period_words(days: Period, language: str) -> str:
     # Translators: Django date formats for a year, a month and a day.
     formats = (_("Y"), _("F Y"), _("j F Y"))
     return format_date(days.first, formats[days.text.count("-")])

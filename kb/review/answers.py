@@ -26,6 +26,10 @@ _SHAPES: dict[str, TypeAdapter[Any]] = {
 }
 
 
+class AnsweredByAnother(Changed):
+    """Somebody else is working through the same queue."""
+
+
 class Seen(NamedTuple):
     """An item, with the stamp of the card that the person saw. With no stamp, the card as it now is."""
 
@@ -76,16 +80,20 @@ def answer_items(
     return Outcome(action, list(parts), left)
 
 
-def waiting_card(base: Base, queue: Queue[Any], seen: Seen) -> tuple[Any, Card]:
+def waiting_card(base: Base, actor: Actor, queue: Queue[Any], seen: Seen) -> tuple[Any, Card]:
     """Raises Changed, saying who came first."""
     rows = queue.find(base, [seen.key])
-    card = queue.cards(base, rows)[0] if rows else None
+    card = next(iter(queue.cards(base, rows)), None) if rows else None
     if card and card.choices and seen.stamp in ("", card.stamp):
         return rows[0], card
     rulings = base.rulings.filter(queue=queue.name, item__in=ids_in([seen.key]), action__active=True)
     if not card and (first := rulings.select_related("action__user").order_by("-id").first()):
+        if first.action.user == actor.user:
+            raise Changed(_("You have already answered this, so nothing was applied again."))
         words = {"name": first.action.user or first.action.agent, "summary": first.action.summary}
-        raise Changed(_("%(name)s has already answered this, so nothing was applied again. %(summary)s") % words)
+        raise AnsweredByAnother(
+            _("%(name)s has already answered this, so nothing was applied again. %(summary)s") % words
+        )
     if not (card or queue.has_held(base, seen.key)):
         raise NotFound(_("This queue has no such item."))
     raise Changed(_("This was settled or has changed since it was shown, so nothing was applied."))
@@ -104,7 +112,7 @@ def answer_to(card: Card, name: str, values: Mapping[str, Any], why: str = "") -
 def _answer(
     base: Base, actor: Actor, queue: Queue[Any], seen: Seen, name: str, values: Mapping[str, Any], why: str
 ) -> Action:
-    row, card = waiting_card(base, queue, seen)
+    row, card = waiting_card(base, actor, queue, seen)
     answer, since = answer_to(card, name, values, why), base.head
     if actor.user and answer.choice.role > Role.EDITOR:
         require_role(actor.user, base, answer.choice.role)

@@ -57,9 +57,9 @@ class Queue(Generic[Row]):
     kinds: ClassVar[Mapping[str, Words]] = {}
 
     def waiting(self, base: Base) -> QuerySet[Row]:
-        """Counted on every page, so it wants a partial index, and no query of its own to build it.
+        """Counted on every page, so it wants a partial index. An item leaves it once answered, here or anywhere else.
 
-        An item leaves it once answered, here or anywhere else.
+        Its SQL is kept, so it may depend only on the base's id and ontology.
         """
         raise NotImplementedError
 
@@ -70,6 +70,13 @@ class Queue(Generic[Row]):
     def ranked(self, rows: QuerySet[Row]) -> QuerySet[Row]:
         """Those that change the most answers first, in a total order."""
         return rows.order_by("pk")
+
+    def weighed(self, base: Base, rows: QuerySet[Row]) -> QuerySet[Row]:
+        """Adds any alias that `ranked` needs. In `waiting`, its joins would slow the count."""
+        return rows
+
+    def in_order(self, base: Base, wanted: Filter) -> QuerySet[Row]:
+        return self.ranked(self.weighed(base, self.narrowed(self.waiting(base), wanted)))
 
     def cards(self, base: Base, rows: Sequence[Row]) -> list[Card]:
         """One for each row, keyed `str(row.pk)`, in a number of queries that does not grow with the rows."""

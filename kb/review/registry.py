@@ -2,8 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any, NamedTuple
+from uuid import UUID
 
 from django.core.exceptions import EmptyResultSet
 from django.utils.translation import gettext as _
@@ -46,10 +47,9 @@ def cards_of(base: Base, queue: Queue[Any], items: Sequence[Any]) -> list[Card]:
 
 def counts(base: Base) -> dict[str, int]:
     """By queue, in one query. Lists of what is already done are left out."""
-    counted = {name: _counting(queue, base) for name, queue in queues().items() if queue.waits}
-    parameters = [parameter for _sql, given in counted.values() for parameter in given]
-    (found,) = rows(f"SELECT {', '.join(sql for sql, _given in counted.values())}", parameters)
-    return dict(zip(counted, found, strict=True))
+    sql, parameters = _counting_all(base, base.ontology_tag)
+    (found,) = rows(sql, parameters)
+    return dict(zip((name for name, queue in queues().items() if queue.waits), found, strict=True))
 
 
 def tabs(base: Base, counted: Mapping[str, int] | None = None) -> list[Tab]:
@@ -60,6 +60,13 @@ def tabs(base: Base, counted: Mapping[str, int] | None = None) -> list[Tab]:
         for name, found in members.items()
         if found
     ]
+
+
+@lru_cache(maxsize=256)
+def _counting_all(base: Base, ontology_tag: UUID) -> tuple[str, list[Any]]:
+    """Every page runs it, and building it takes longer than that does."""
+    counts = [_counting(queue, base) for queue in queues().values() if queue.waits]
+    return f"SELECT {', '.join(sql for sql, _given in counts)}", [each for _sql, given in counts for each in given]
 
 
 def _counting(queue: Queue[Any], base: Base) -> tuple[str, tuple[Any, ...]]:

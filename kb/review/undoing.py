@@ -61,5 +61,5 @@ def _follow(revert: Action, queue: Queue[Any], ruling: Ruling) -> None:
         queue.reopen(base, key)
     elif ruling.action.active and ruling.action.kind == "note":
         with suppress(Refused):
-            row, card = waiting_card(base, queue, Seen(key))
+            row, card = waiting_card(base, Actor(revert.user), queue, Seen(key))
             queue.answer(base, Actor(revert.user), row, answer_to(card, ruling.choice, {}))

@@ -2,13 +2,40 @@
 
 from datetime import date, timedelta
 
-from django.db.models import DateField, Expression, F, Func, IntegerField, Value
+from django.contrib.postgres.fields import ArrayField
+from django.db.models import (
+    BigIntegerField,
+    Case,
+    DateField,
+    Expression,
+    F,
+    Func,
+    IntegerField,
+    OuterRef,
+    Q,
+    Subquery,
+    Value,
+    When,
+)
 from django.db.models.functions import Coalesce, Greatest, Least
 from django.utils import timezone
+
+from kb.ledger.derivation.axioms import axioms_of
+from kb.models import Base, Proof
+from kb.ontology.store import ontology_of
 
 # People ask about the recent past and the near future, so "since 1850" does not outweigh everything else.
 _LOOKING_BACK = timedelta(days=3653)
 _LOOKING_AHEAD = timedelta(days=365)
+
+
+def facts_resting(base: Base, path: str = "") -> Expression:
+    """How many derived facts rest on the fact. Only the properties that have axioms are looked up."""
+    fact = Func(OuterRef(f"{path}id"), template="ARRAY[%(expressions)s]", output_field=ArrayField(BigIntegerField()))
+    proofs = Proof.objects.current().filter(premises__contains=fact, fact__recorded_to=None)
+    count = Subquery(proofs.values(count=Func(template="count(*)", output_field=IntegerField())))
+    derives = Q(**{f"{path}property__in": sorted(axioms_of(ontology_of(base)).properties)})
+    return Case(When(derives, then=count), default=0)
 
 
 def days_held(*facts: str) -> Expression:

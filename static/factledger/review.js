@@ -48,12 +48,16 @@ review.addEventListener("change", (event) => {
 });
 
 review.addEventListener("htmx:beforeRequest", (event) => {
-  if (event.detail.elt.matches("[data-preview]")) return;
+  const { elt, xhr } = event.detail;
+  if (elt.matches("[data-preview]")) {
+    // Its card may be gone by the time it arrives.
+    elt.addEventListener("htmx:beforeSwap", (swap) => (swap.detail.shouldSwap &&= elt.isConnected), { once: true });
+    return;
+  }
   isBusy = true;
-  review.querySelectorAll("[data-preview]").forEach((preview) => htmx.trigger(preview, "htmx:abort"));
-  event.detail.xhr.addEventListener("loadend", ({ target }) => {
+  xhr.addEventListener("loadend", () => {
     isBusy = false;
-    failed.hidden = target.status === 200;
+    failed.hidden = xhr.status === 200;
   });
 });
 

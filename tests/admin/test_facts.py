@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-from kb.models import Alias, Conflict, Fact
+from kb.models import Alias, Fact
 
 
 def entity(name):
@@ -124,23 +124,6 @@ def test_a_merged_entity_leads_to_the_one_it_joined_until_that_is_reverted(pages
     assert "Also known as I. Moss" in merged.words
     pages.post("revert", base.actions.latest("id").id)
     assert "I. Moss leads Project of I. Moss" in pages.get("entity", entity("I. Moss")).words
-
-
-@pytest.mark.parametrize(
-    ("kind", "fields", "leads"),
-    [
-        ("close_old", {}, ["Omar"]),
-        ("retime_new", {"valid_from": "2026"}, ["Ines"]),
-        ("keep_both", {}, ["Ines", "Omar"]),
-        ("reject_new", {}, ["Ines"]),
-    ],
-)
-def test_each_way_to_settle_a_conflict(pages, base, tell, kind, fields, leads):
-    tell(base, "one", "Ines", valid_from="2023", valid_to="2025")
-    tell(base, "two", "Omar", valid_from="2024-06")
-    assert "Their stated dates overlap" in pages.get("conflicts").words
-    assert "No open conflicts" in pages.post("settle", Conflict.objects.get().id, kind, **fields).words
-    assert sorted(row.fact["subject"]["name"] for row in pages.get("facts", at="2025").context["rows"]) == leads
 
 
 def test_what_changed_pairs_a_fact_with_its_successor_and_reverts_from_there(pages, base, tell):

@@ -92,18 +92,6 @@ def test_a_derived_fact_has_no_actions_and_leads_to_its_proof(pages, base, actor
     assert pages.get("proof", Fact.objects.get(derived=False).id).status_code == 404
 
 
-def test_violations_of_both_kinds_are_explained(pages, base, actor, tell):
-    declare(base, actor, {"properties": [{"key": "runs", "sub_property_of": ["leads"]}]})
-    tell(base, "one", "Ines", valid_from="2023")
-    tell(base, "two", "Omar", valid_from="2023", property="runs")
-    tell(base, "three", "Pia", property="works_for")
-    words = pages.get("violations").words
-    assert "Not added: Omar leads Project Reed" in words
-    assert "It would follow from Omar runs Project Reed" in words
-    assert "cannot hold together with Ines leads Project Reed" in words
-    assert "Pia works for Project Reed unexpected object" in words
-
-
 def test_a_preview_shows_violations_that_would_come_or_go_though_no_fact_changes(pages, base, actor, tell):
     declare(base, actor, {"properties": [{"key": "runs"}]})
     tell(base, "one", "Ines", valid_from="2023")

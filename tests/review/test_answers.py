@@ -27,7 +27,7 @@ class Desk:
         self.base.refresh_from_db()
         queue = queue_named(name)
         queue.refresh(self.base)
-        rows = queue.ranked(queue.narrowed(queue.waiting(self.base), Filter(**wanted)))
+        rows = queue.in_order(self.base, Filter(**wanted))
         return cards_of(self.base, queue, list(rows))
 
     def answer(self, name, choice, **values):
@@ -100,6 +100,13 @@ def test_what_changes_most_answers_comes_first_and_a_filter_narrows(desk, base, 
         return [card.facts[0]["subject"]["name"] for card in desk.cards("doubtful", **wanted)]
 
     assert (names(), names(words="project of"), names(property="salary")) == (["Cy", "Bo", "Ana"], ["Bo", "Ana"], [])
+
+
+def test_a_fact_that_others_are_derived_from_comes_before_its_like(desk, base, actor, tell):
+    declare(base, actor, {"properties": [{"key": "heads", "sub_property_of": ["advises"]}]})
+    tell(base, "plain", "Ana", confidence=0.6)
+    tell(base, "with a consequence", "Bo", confidence=0.6, property="heads")
+    assert [card.facts[0]["subject"]["name"] for card in desk.cards("doubtful")] == ["Bo", "Ana"]
 
 
 def test_a_stale_fact_is_confirmed_or_ended(desk, base, tell):

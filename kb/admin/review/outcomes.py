@@ -21,7 +21,7 @@ from kb.review.answers import answer_to
 from kb.review.cards import Card
 
 _NEIGHBOURS = 3
-_CHANGES_DRAWN = 4
+_CHANGES_DRAWN = 3
 
 
 class Outcome(NamedTuple):
@@ -40,9 +40,10 @@ class Outcomes(NamedTuple):
 def rehearse(visit: BaseVisit, card: Card, shown: ShownChoice, *, costly_too: bool) -> Preview | Outcome:
     """The ledger's preview of a choice, or what to show for want of one."""
     choice = shown.choice
-    is_blank = any(each.field.required and not each.value for each in shown.inputs)
-    if not (choice.action and shown.is_allowed) or is_blank:
+    if not (choice.action and shown.is_allowed):
         return Outcome()
+    if any(each.field.required and not each.value for each in shown.inputs):
+        return Outcome(notes=[_("Fill it in to see the result, then press Enter.")])
     if choice.costly and not costly_too:
         return Outcome(on_request=True)
     try:
@@ -57,7 +58,7 @@ def rehearse(visit: BaseVisit, card: Card, shown: ShownChoice, *, costly_too: bo
 def outcomes_of(base: Base, card: Card, rehearsed: Sequence[Preview | Outcome]) -> Outcomes:
     previews = [each for each in rehearsed if not isinstance(each, Outcome)]
     known = [*card.facts, *_neighbours(base, card.facts)]
-    drawn = [*known, *(fact for each in previews for fact in each["removed"][:_CHANGES_DRAWN])]
+    drawn = [*known, *(fact for each in previews for fact in _foremost(each["removed"]))]
     now = list({fact["id"]: fact for fact in drawn}.values())
     states = [now, *(_after(now, each) for each in previews)]
     everything = [fact for state in states for fact in state]
@@ -75,11 +76,16 @@ def outcomes_of(base: Base, card: Card, rehearsed: Sequence[Preview | Outcome]) 
     return Outcomes(pictures[0] if everything else None, after, len(titles) <= 1)
 
 
+def _foremost(changed: Sequence[FactView]) -> list[FactView]:
+    """Derived facts repeat what the stated ones show, so they are only counted."""
+    return [fact for fact in changed if not fact["derived"]][:_CHANGES_DRAWN]
+
+
 def _after(now: Sequence[FactView], changes: Preview) -> list[FactView]:
     """The successor of a fact that is drawn is always drawn: otherwise it would look rejected."""
     gone, said = {fact["id"] for fact in changes["removed"]}, {_says(fact) for fact in now}
     successors = [fact for fact in changes["added"] if _says(fact) in said][: len(now) + _CHANGES_DRAWN]
-    new = [fact for fact in changes["added"] if _says(fact) not in said][:_CHANGES_DRAWN]
+    new = _foremost([fact for fact in changes["added"] if _says(fact) not in said])
     return [*(fact for fact in now if fact["id"] not in gone), *successors, *new]
 
 
@@ -97,6 +103,8 @@ def _outcome(changes: Preview, now: Sequence[FactView], picture: Picture, after:
         notes.append(_("What follows from it would contradict a stated fact."))
     if not (changes["added"] or changes["removed"]):
         return Outcome(notes=[_("No fact changes."), *notes])
+    if not picture.lanes:
+        return Outcome(notes=[_("The base would no longer say this."), *notes] if now else notes)
     return Outcome(picture, notes)
 
 

@@ -4,10 +4,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
+from django.db.models import Count, Window
 from django.http import HttpResponse, QueryDict
 from django.utils.translation import gettext as _
 
-from kb.admin.paging import paged
+from kb.admin.paging import Page, paged
 from kb.admin.review.outcomes import Outcome, outcomes_of
 from kb.admin.review.places import Place
 from kb.admin.review.showing import bulk_choices, shown_cards, shown_choices
@@ -30,18 +31,26 @@ def screen(
     typed: QueryDict | None = None,
 ) -> HttpResponse:
     visit, queue = place.visit, place.queue
-    rows = queue.narrowed(queue.waiting(visit.base), place.wanted)
-    found = counts[queue.name] if queue.waits and not place.wanted.is_set() else rows.count()
-    if place.skipped >= found and place.skipped:
-        place = replace(place, skipped=0)
-        notices = [*notices, Notice(_("That was the last. Here are those you skipped."))] if found else notices
-    context = _list(place, rows) if place.is_list else _card(place, rows, typed or QueryDict())
+    rows = queue.in_order(visit.base, place.wanted)
+    if place.wanted.is_set() or not queue.waits:
+        # Counted in the query that ranks them, since filtering is the costly part.
+        rows = rows.annotate(found=Window(Count("*")))
+    if place.is_list:
+        page = paged(visit.request, rows)
+        first, context = page.rows[:1], _list(place, page)
+    else:
+        first = list(rows[place.skipped : place.skipped + 1])
+        if place.skipped and not first:
+            place, first = replace(place, skipped=0), list(rows[:1])
+            notices = [*notices, *(Notice(_("That was the last. Here are those you skipped.")) for _row in first)]
+        context = _card(place, first, typed or QueryDict())
+    found = getattr(first[0], "found", counts.get(queue.name)) if first else 0
     context |= _frame(place, counts) | {"found": found, "notices": notices}
     if "HX-Request" not in visit.request.headers:
         return visit.render("review", _("Review"), status=status, **context)
     # HTMX shows no answer with an error's status.
     response = visit.fragment("review/screen", **context)
-    response["HX-Replace-Url"] = place.url()
+    response["HX-Replace-Url"] = place.url(item="")
     return response
 
 
@@ -54,7 +63,6 @@ def _frame(place: Place, counts: Mapping[str, int]) -> dict[str, Any]:
     return {
         "place": place,
         "queue": queue,
-        "counts": counts,
         "total": sum(counts.values()),
         "tabs": every_tab,
         "siblings": [(each, counts.get(each.name)) for each in siblings],
@@ -66,9 +74,8 @@ def _frame(place: Place, counts: Mapping[str, int]) -> dict[str, Any]:
     }
 
 
-def _card(place: Place, rows: Any, typed: QueryDict) -> dict[str, Any]:
+def _card(place: Place, in_turn: Sequence[Any], typed: QueryDict) -> dict[str, Any]:
     base, queue, at = place.visit.base, place.queue, place.skipped
-    in_turn = list(queue.ranked(rows)[at : at + 1])
     pinned = [row for row in queue.find(base, [place.item]) if row not in in_turn] if place.item else []
     cards = cards_of(base, queue, pinned or in_turn)
     if not cards:
@@ -88,9 +95,8 @@ def _card(place: Place, rows: Any, typed: QueryDict) -> dict[str, Any]:
     }
 
 
-def _list(place: Place, rows: Any) -> dict[str, Any]:
+def _list(place: Place, page: Page[Any]) -> dict[str, Any]:
     visit = place.visit
-    page = paged(visit.request, place.queue.ranked(rows))
     cards = cards_of(visit.base, place.queue, page.rows)
     return {
         "page": page,

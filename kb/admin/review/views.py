@@ -18,10 +18,12 @@ from kb.admin.visits import WRITE, BaseVisit, base_page
 from kb.errors import Changed, Invalid, Refused
 from kb.inputs import Id, Input, Prose, parse
 from kb.models import Role
-from kb.review.answers import Seen, answer_item, answer_items
+from kb.review.answers import AnsweredByAnother, Seen, answer_item, answer_items
 from kb.review.queue import Filter
 from kb.review.registry import cards_of, counts
 from kb.review.undoing import undo_answer
+
+_HEAD_START = 5
 
 
 class Answered(Input):
@@ -55,6 +57,12 @@ def answer(visit: BaseVisit) -> HttpResponse:
         answer_item(
             visit.base, visit.actor, place.queue, Seen(place.item, given.stamp), given.choice, values, given.why
         )
+    except AnsweredByAnother as refusal:
+        if visit.waiting.get(place.queue.name, 0) < place.skipped + 2 * _HEAD_START or place.wanted.is_set():
+            return screen(place, visit.waiting, [Notice(str(refusal), "warn")], refusal.status)
+        moved = _("You go on further down the queue, so that you do not keep meeting.")
+        place = replace(place, skipped=place.skipped + _HEAD_START)
+        return screen(place, visit.waiting, [Notice(str(refusal), "warn", [moved])], refusal.status)
     except Changed as refusal:
         return screen(place, visit.waiting, [Notice(str(refusal), "warn")], refusal.status)
     except Refused as refusal:

@@ -112,7 +112,9 @@ def _phrase(signature: Signature, examples: Sequence[Statement], count: int, ont
     choices = [
         Choice(
             f"bind:{each.code}",
-            each.declared.title,
+            _("%(property)s, the other way round") % {"property": each.declared.title}
+            if each.reversed
+            else each.declared.title,
             str(number),
             _reading(each, examples),
             binding | {"property": each.declared.key, "reversed": each.reversed},

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from django.db.models import QuerySet
+from django.db.models import F, QuerySet
 from django.utils.translation import gettext_lazy as _
 
 from kb.ledger.describe import ConflictView, describe_conflicts
@@ -11,7 +11,7 @@ from kb.ontology.schema import Ontology
 from kb.ontology.store import ontology_of
 from kb.review.cards import Card, Choice, Exhibit, Field
 from kb.review.queue import Queue
-from kb.review.weights import days_held
+from kb.review.weights import days_held, facts_resting
 
 REASONS = {
     "simultaneous": _("Neither clearly comes after the other, so neither replaces the other."),
@@ -43,8 +43,11 @@ class Conflicts(Queue[Conflict]):
     def waiting(self, base: Base) -> QuerySet[Conflict]:
         return Conflict.objects.current().filter(base=base).select_related("old", "new")
 
+    def weighed(self, base: Base, rows: QuerySet[Conflict]) -> QuerySet[Conflict]:
+        return rows.alias(resting=facts_resting(base, "old__") + facts_resting(base, "new__"))
+
     def ranked(self, rows: QuerySet[Conflict]) -> QuerySet[Conflict]:
-        return rows.order_by(days_held("old__", "new__").desc(), "id")
+        return rows.order_by((days_held("old__", "new__") * (F("resting") + 1)).desc(), "id")
 
     def cards(self, base: Base, rows: Sequence[Conflict]) -> list[Card]:
         return [conflict_card(view, ontology_of(base)) for view in describe_conflicts(rows, base.head)]
@@ -63,20 +66,22 @@ def conflict_card(conflict: ConflictView, ontology: Ontology) -> Card:
         follows = bool(new["opening"] and (new["holds_from"] or "") > (old["holds_from"] or ""))
         end = Field("valid_to", _("It ended"), required=not follows)
         start = Field("valid_from", _("It started"))
-        handover = _("It ends where the later one starts.") if follows else ""
+        handover = _("With no date, where fact 2 begins.") if follows else ""
         choices += [
-            Choice("close_old", _("The earlier one ended"), "e", handover, settling("close_old"), [end]),
-            Choice("retime_new", _("The later one started on another date"), "d", "", settling("retime_new"), [start]),
+            Choice("close_old", _("Fact 1 ended"), "e", handover, settling("close_old"), [end]),
+            Choice("retime_new", _("Fact 2 began on another date"), "d", "", settling("retime_new"), [start]),
         ]
     choices += [
-        Choice("keep_both", _("Keep both"), "k", _("Both are true at the same time."), settling("keep_both")),
-        Choice("reject_old", _("The earlier one is wrong"), "1", "", {"kind": "reject", "fact": old["id"]}),
-        Choice("reject_new", _("The later one is wrong"), "2", "", settling("reject_new")),
+        Choice("keep_both", _("Both are true at once"), "k", "", settling("keep_both")),
+        Choice("reject_old", _("Fact 1 is wrong"), "1", "", {"kind": "reject", "fact": old["id"]}),
+        Choice("reject_new", _("Fact 2 is wrong"), "2", "", settling("reject_new")),
     ]
+    is_in_order = conflict["reason"] not in ("simultaneous", "undated")
+    labels = (_("The earlier one"), _("The later one")) if is_in_order else (_("One reading"), _("Another"))
     return Card(
         str(conflict["id"]),
         _("“%(property)s” allows only one of these at a time. What happened?") % {"property": declared.title},
-        [Exhibit(old, _("The earlier one")), Exhibit(new, _("The later one"))],
+        [Exhibit(old, labels[0]), Exhibit(new, labels[1])],
         choices,
         REASONS[conflict["reason"]],
     )

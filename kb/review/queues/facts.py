@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from datetime import date
 
-from django.db.models import QuerySet
+from django.db.models import F, QuerySet
 from django.utils.translation import gettext_lazy as _
 
 from kb.ledger.actions import act
@@ -14,7 +14,7 @@ from kb.ledger.write import Actor
 from kb.models import Base, Evidence, Fact
 from kb.review.cards import Answer, Card, Choice, Exhibit, Field
 from kb.review.queue import Queue
-from kb.review.weights import days_held
+from kb.review.weights import days_held, facts_resting
 
 
 class FactQueue(Queue[Fact]):
@@ -24,9 +24,12 @@ class FactQueue(Queue[Fact]):
     def stated(self, base: Base) -> QuerySet[Fact]:
         return Fact.objects.current().filter(base=base, derived=False)
 
+    def weighed(self, base: Base, rows: QuerySet[Fact]) -> QuerySet[Fact]:
+        return rows.alias(resting=facts_resting(base))
+
     def ranked(self, rows: QuerySet[Fact]) -> QuerySet[Fact]:
         """A disputed fact comes first: settling it changes its rival's answers as well."""
-        return rows.order_by("-disputed", days_held("").desc(), "id")
+        return rows.order_by("-disputed", (days_held("") * (F("resting") + 1)).desc(), "id")
 
     def cards(self, base: Base, rows: Sequence[Fact]) -> list[Card]:
         return [fact_card(view) for view in describe_facts(rows, base.head)]

@@ -61,9 +61,9 @@ def _contradiction(view: ViolationView, ontology: Ontology) -> Card:
     target = (
         view["object"]["name"] if view["object"] else value_words(view["value"] or "", view["unit"] or "", declared)
     )
-    conclusion = Sentence(view["subject"]["name"], declared.title, target, entity=view["subject"]["id"])
+    conclusion = Sentence(view["subject"]["name"], declared.title, target)
     premises = list({premise["id"]: premise for premise in view["premises"]}.values())[: _MOST_FACTS - 1]
-    exhibits = [Exhibit(premise, _("It follows from")) for premise in premises]
+    exhibits = [Exhibit(premise, _("It would follow from")) for premise in premises]
     exhibits.append(Exhibit(view["contradicts"], _("But it contradicts")))
     choices = [
         Choice(
@@ -78,8 +78,9 @@ def _contradiction(view: ViolationView, ontology: Ontology) -> Card:
     return Card(
         str(view["id"]),
         _("These cannot all be true. Which is wrong?"),
-        [Exhibit(conclusion, _("This was not added")), *exhibits],
+        exhibits,
         choices,
+        _("This was not added: %(conclusion)s.") % {"conclusion": conclusion},
     )
 
 
