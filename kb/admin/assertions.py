@@ -11,6 +11,7 @@ from kb.admin.fact_rows import rows_for
 from kb.admin.forms import EndField, LongSelect, PeriodField, SearchForm
 from kb.admin.lookups import entity_in, fact_in
 from kb.admin.visits import FORM, BaseVisit, base_page
+from kb.ask.search import look_up
 from kb.errors import Invalid
 from kb.inputs import MAX_NAME
 from kb.ledger.queries import find_entities
@@ -29,8 +30,14 @@ class AssertionForm(DecisionForm):
         label=_("Who, what or how much?"),
         max_length=MAX_NAME,
         help_text=_("A name, some words, a number such as 1200.50, or a date such as 2024-07-05."),
+        widget=forms.TextInput({"class": "short wide-choice", "list": "names", "autocomplete": "off"}),
     )
-    unit = forms.CharField(label=_("Unit, for a number (optional)"), max_length=MAX_NAME, required=False)
+    unit = forms.CharField(
+        label=_("Unit, for a number (optional)"),
+        max_length=MAX_NAME,
+        required=False,
+        widget=forms.TextInput({"class": "short"}),
+    )
     class_key = forms.ChoiceField(label=_("Class, for a name"), required=False, widget=LongSelect)
     valid_from = PeriodField(label=_("It started (optional)"), required=False)
     valid_to = EndField(
@@ -50,7 +57,6 @@ class AssertionForm(DecisionForm):
         classes = sorted(class_titles(self.ontology).items(), key=lambda pair: pair[1])
         self.fields["relation"].choices = own + incoming  # type: ignore[attr-defined]
         self.fields["class_key"].choices = [("", _("Work it out")), *classes]  # type: ignore[attr-defined]
-        self.fields["value"].widget.attrs |= {"list": "names", "autocomplete": "off"}
 
     def arguments(self) -> dict[str, Any]:
         typed = self.cleaned_data
@@ -113,8 +119,8 @@ def _decide(
 ) -> HttpResponse:
     if visit.request.method == "GET" and "value" in visit.request.GET:
         typed = SearchForm({"q": visit.request.GET["value"]}).words
-        matches = find_entities(visit.base, visit.base.head, containing=typed)[:SUGGESTED] if typed else []
-        return visit.fragment("names", names=dict.fromkeys(match.name for match in matches))
+        matches = look_up(visit.base, visit.base.head, typed, SUGGESTED) if typed else []
+        return visit.fragment("names", names=dict.fromkeys(match.entity.name for match in matches))
     back = visit.url("entity", entity.id)
     crumbs = [(entity.name, back)]
     return decide(

@@ -37,6 +37,10 @@ class Clocks:
     def at_words(self) -> str:
         return period_words(self.at) if self.at else ""
 
+    def kept_in(self, link: str, **more: object) -> str:
+        query = "&".join(filter(None, (self.query, urlencode(more))))
+        return f"{link}?{query}" if query else link
+
 
 def read_clocks(visit: BaseVisit, form: ClocksForm) -> Clocks | None:
     """None when the form is refused: facts for other dates than were asked would mislead."""

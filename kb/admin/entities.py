@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from django.db.models import QuerySet
 from django.http import HttpResponse
 from django.utils.translation import gettext_lazy as _
 
@@ -10,10 +11,13 @@ from kb.admin.forms import SearchForm
 from kb.admin.lookups import entity_in
 from kb.admin.paging import number_in, paged
 from kb.admin.visits import FORM, BaseVisit, base_page
+from kb.ask.search import look_up
 from kb.ledger.queries import find_entities
-from kb.models import Role
+from kb.models import Identity, Role
 from kb.ontology.store import ontology_of
 from kb.wording import class_titles
+
+MOST_MATCHES = 200
 
 
 @base_page(Role.VIEWER)
@@ -43,9 +47,15 @@ def merge(visit: BaseVisit, entity_id: int) -> HttpResponse:
 
 def _search(visit: BaseVisit, but: int | None = None) -> dict[str, Any]:
     form = SearchForm(visit.request.GET)
-    found = find_entities(visit.base, visit.base.head, containing=form.words or None).exclude(entity_id=but)
+    base = visit.base
+    found: QuerySet[Identity] | list[Identity]
+    if form.words:
+        matches = look_up(base, base.head, form.words, MOST_MATCHES)
+        found = [match.entity for match in matches if match.entity.entity_id != but]
+    else:
+        found = find_entities(base, base.head).exclude(entity_id=but).order_by("folded", "id")
     return {
         "form": form,
-        "page": paged(visit.request, found.order_by("folded", "id")),
+        "page": paged(visit.request, found),
         "class_titles": class_titles(ontology_of(visit.base)),
     }

@@ -1,7 +1,6 @@
 """One entity on both clocks: its timeline, its neighbours and its facts."""
 
 from typing import Any
-from urllib.parse import urlencode
 
 from django import forms
 from django.db.models import F, Func, Q, QuerySet
@@ -58,34 +57,27 @@ def entity(visit: BaseVisit, entity_id: int) -> HttpResponse:
 
 
 def _facts(visit: BaseVisit, shown: Alias, clocks: Clocks, lane: lanes.LaneKey | None) -> dict[str, Any]:
-    def under_the_clocks(route: str, row_id: int, more: str = "") -> str:
-        query = "&".join(filter(None, (clocks.query, more)))
-        return visit.url(route, row_id) + (f"?{query}" if query else "")
+    def link(route: str, row_id: int, **more: object) -> str:
+        return clocks.kept_in(visit.url(route, row_id), **more)
 
     def lane_link(key: lanes.LaneKey) -> str:
-        return under_the_clocks(
-            "entity", shown.id, urlencode({"property": key[0]} | ({"incoming": 1} if key[1] else {}))
-        )
+        return link("entity", shown.id, property=key[0], **({"incoming": 1} if key[1] else {}))
 
     context: dict[str, Any] = {}
-    ever = find_facts(visit.base, clocks.moment, entity_id=shown.id)
+    found = find_facts(visit.base, clocks.moment, entity_id=shown.id, at=clocks.at)
     if lane:
-        ever = lanes.in_lane(ever, shown.id, lane)
-        found = ever.at(clocks.at)
+        ever = lanes.in_lane(find_facts(visit.base, clocks.moment, entity_id=shown.id), shown.id, lane)
+        found = lanes.in_lane(found, shown.id, lane)
         listed = paged(visit.request, found.order_by(*lanes.LATEST_FIRST), size=MOST_ROWS)
         facts, totals = listed.rows, {lane: found.count()}
         context = {"page": listed, "lane": lane[0], "years": lanes.starts_by_year(ever)}
     else:
-        facts, totals = lanes.latest_of_each_lane(ever.at(clocks.at), shown.id)
+        facts, totals = lanes.latest_of_each_lane(found, shown.id)
     rows, ontology = rows_for(visit.base, facts, clocks.moment), ontology_of(visit.base)
     views = [row.fact for row in rows]
-    picture = draw(
-        ontology, views, around=shown.id, at=clocks.at, link=lambda fact: under_the_clocks("fact", fact["id"])
-    )
+    picture = draw(ontology, views, around=shown.id, at=clocks.at, link=lambda fact: link("fact", fact["id"]))
     drawn = [one._replace(link=lane_link(one.key), left_out=totals[one.key] - len(one.bars)) for one in picture.lanes]
-    graph = neighbourhood(
-        shown.name, shown.id, rows, totals, lambda other: under_the_clocks("entity", other), lane_link
-    )
+    graph = neighbourhood(shown.name, shown.id, rows, totals, lambda other: link("entity", other), lane_link)
     total = sum(totals.values())
     return context | {"rows": rows, "picture": picture._replace(lanes=drawn), "graph": graph, "total": total}
 
@@ -94,4 +86,4 @@ def _causes(visit: BaseVisit, shown: Alias) -> QuerySet[Action]:
     """The actions that began or ended one of its facts."""
     ever = Fact.objects.filter(Q(subject=shown) | Q(object=shown))
     stamps = Func(F("recorded_from"), F("recorded_to"), template="unnest(ARRAY[%(expressions)s])")
-    return visit.base.actions.filter(at__in=ever.annotate(stamp=stamps).values("stamp"))
+    return visit.base.actions.filter(at__in=ever.values_list(stamps))

@@ -1,6 +1,6 @@
 """One fact: why the base says it, and how it came to."""
 
-from datetime import datetime
+from datetime import date, datetime
 from typing import Any, NamedTuple
 
 from django.db.models import F, Q
@@ -16,10 +16,11 @@ from kb.admin.paging import paged
 from kb.admin.timelines import draw
 from kb.admin.visits import BaseVisit, base_page
 from kb.errors import Invalid
+from kb.ledger.describe import describe_facts
 from kb.ledger.queries import find_evidence, find_premises, open_conflicts
-from kb.models import Action, Evidence, Fact, Role, Statement
+from kb.models import Action, Base, Evidence, Fact, Role, Statement
 from kb.ontology.store import ontology_of
-from kb.periods import MICROSECOND
+from kb.periods import DAY, MICROSECOND, day_before
 
 QUOTES_A_PAGE = 5
 AROUND = 160
@@ -49,7 +50,8 @@ def fact(visit: BaseVisit, fact_id: int) -> HttpResponse:
     )
     premises = find_premises(shown, when) if shown.derived else []
     row, *others = rows_for(visit.base, [shown, *rivals, *premises[:MOST_PREMISES]], when)
-    views = [one.fact for one in (row, *others)]
+    views = {one.fact["id"]: one.fact for one in (row, *others)}
+    views |= {view["id"]: view for view in describe_facts(_adjoining(visit.base, shown, when), when, quotes=1)}
     context = clocks_context(visit, clocks) | ({"can_edit": False} if shown.recorded_to else {})
     return visit.render(
         "fact",
@@ -58,7 +60,12 @@ def fact(visit: BaseVisit, fact_id: int) -> HttpResponse:
         row=row,
         withdrawn_at=shown.recorded_to,
         learnt_at=shown.recorded_from if clocks.moment < shown.recorded_from else None,
-        picture=draw(ontology_of(visit.base), views, around=shown.subject_id, at=clocks.at),
+        picture=draw(
+            ontology_of(visit.base),
+            list(views.values()),
+            at=clocks.at,
+            link=lambda view: clocks.kept_in(visit.url("fact", view["id"])),
+        ),
         rivals=others[: len(rivals)],
         premises=others[len(rivals) :],
         more_premises=max(len(premises) - MOST_PREMISES, 0),
@@ -66,6 +73,22 @@ def fact(visit: BaseVisit, fact_id: int) -> HttpResponse:
         **_history(visit, shown),
         **context,
     )
+
+
+def _adjoining(base: Base, shown: Fact, when: datetime) -> list[Fact]:
+    """The rivals that it takes over from or hands over to: they explain an end that no document states."""
+    declared = ontology_of(base).properties.get(shown.property)
+    slots = Q()
+    if declared and declared.functional:
+        slots |= Q(subject=shown.subject_id)
+    if declared and declared.inverse_functional:
+        slots |= Q(object=shown.object_id)
+    if not (slots and shown.holds_from):
+        return []
+    touching = Q(holds_to=day_before(shown.holds_from))
+    if shown.holds_to and shown.holds_to < date.max:
+        touching |= Q(holds_from=shown.holds_to + DAY)
+    return list(Fact.objects.as_of(when).filter(slots, touching, property=shown.property)[:MOST_RIVALS])
 
 
 def _evidence(visit: BaseVisit, shown: Fact, when: datetime) -> dict[str, Any]:

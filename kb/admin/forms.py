@@ -47,7 +47,7 @@ class PageForm(forms.Form):
 
 
 class SearchForm(PageForm):
-    q = forms.CharField(label=_("Name contains"), required=False, max_length=MAX_NAME, widget=forms.SearchInput)
+    q = forms.CharField(label=_("Name"), required=False, max_length=MAX_NAME, widget=forms.SearchInput)
 
     @property
     def words(self) -> str:

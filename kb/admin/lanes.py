@@ -9,7 +9,7 @@ from django.db.models.functions import ExtractYear
 
 from kb.models import Fact
 
-MOST_FACTS = 30
+MOST_FACTS = 25
 MOST_YEARS = 40
 LATEST_FIRST = (F("holds_from").desc(nulls_last=True), F("id").desc())
 

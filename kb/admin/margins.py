@@ -64,7 +64,10 @@ def _placed(passage: Passage) -> list[tuple[Span, Statement]]:
     version = passage.version
     statements = Statement.objects.filter(action__active=True).select_related("subject", "object")
     own = statements.filter(version=version, quote_start__lt=passage.end, quote_end__gt=passage.start)
-    placed = [((one.quote_start or 0, one.quote_end or 0), one) for one in own.order_by("id")[: MOST_STATEMENTS + 1]]
+    placed = [
+        ((one.quote_start or 0, one.quote_end or 0), one)
+        for one in own.order_by("quote_start", "id")[: MOST_STATEMENTS + 1]
+    ]
     if earlier := list(version.document.versions.filter(id__lt=version.id, counts=True).values_list("id", flat=True)):
         restated = Statement.objects.filter(version=version, claim=OuterRef("claim"))
         carried = statements.filter(~Exists(restated), version__in=earlier).exclude(quote="")
@@ -81,7 +84,7 @@ def _notes(base: Base, placed: list[tuple[Span, Statement]]) -> list[Note]:
     links = set(evidence.values_list("statement__claim", "fact_id"))
     facts = Fact.objects.as_of(base.head).filter(id__in={fact for _, fact in links})
     rows = {row.fact["id"]: row for row in rows_for(base, facts, base.head, quotes=1)}
-    supported = defaultdict(list)
+    supported: dict[int, list[FactRow]] = defaultdict(list)
     for claim, fact in sorted(links):
         supported[claim] += [rows[fact]] if fact in rows else []
     copied = {one.source_id for _, one in placed if supported[one.claim]}

@@ -45,9 +45,7 @@ def overview(visit: BaseVisit) -> HttpResponse:
         "overview",
         _("Overview"),
         sizes=sizes if any(size.number for size in sizes) else None,
-        tabs=tabs(base, visit.waiting),
-        waiting=sum(visit.waiting.values()),
-        **_work(base),
+        **_work(visit),
         tokens=charged_today(base),
         panels=overview_panels(visit),
         upcoming=entries_of(base, list(coming_up(base, today)[:LATEST]), today),
@@ -60,7 +58,7 @@ def overview(visit: BaseVisit) -> HttpResponse:
 @base_page(Role.VIEWER)
 def work(visit: BaseVisit) -> HttpResponse:
     """Polled by the overview, which is drawn afresh once the work is done."""
-    found = _work(visit.base)
+    found = _work(visit)
     return visit.fragment("work", **found) if found["busy"] else HttpResponse(headers={"HX-Refresh": "true"})
 
 
@@ -84,7 +82,8 @@ def _sizes(base: Base, head: datetime) -> list[Size]:
     ]
 
 
-def _work(base: Base) -> dict[str, Any]:
+def _work(visit: BaseVisit) -> dict[str, Any]:
+    base = visit.base
     unread = leases.wanted().filter(base=base)
     failed = base.readings.filter(
         state=Reading.State.FAILED, version__counts=True, version__document__current=F("version")
@@ -95,6 +94,8 @@ def _work(base: Base) -> dict[str, Any]:
     # "reading" sorts after "queued".
     next_up = documents.filter(current__reading__in=unread).order_by("-current__reading__state", "id")
     return counts | {
+        "tabs": tabs(base, visit.waiting),
+        "waiting": sum(visit.waiting.values()),
         "reading": next_up[:LATEST] if counts["unread"] else [],
         "failures": documents.filter(current__reading__in=failed)[:LATEST] if counts["failed"] else [],
         "jobs": [(job, view) for job, view in jobs if view["status"] != "idle"],

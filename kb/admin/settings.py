@@ -47,10 +47,15 @@ def settings(visit: BaseVisit) -> HttpResponse:
         messages.success(visit.request, _("The settings are saved."))
         return redirect(visit.url("settings"))
     models = [
-        (_("Reading, the agents and chat"), config.model_name(), config.is_local()),
-        (_("Search by meaning"), embeddings.model_name(), embeddings.is_local()),
+        (_("Reading, the agents and chat"), config.model_name(), config.is_local(), config.endpoint_host()),
+        (
+            _("Search by meaning"),
+            embeddings.model_name(),
+            embeddings.is_local(),
+            config.endpoint_host(for_embeddings=True),
+        ),
     ]
-    use = {"models": models, "host": config.endpoint_host(), "tokens": charged_today(visit.base)}
+    use: dict[str, Any] = {"models": models, "tokens": charged_today(visit.base)}
     return visit.render("settings", _("Settings"), form=form, **use, **_check(visit.base))
 
 

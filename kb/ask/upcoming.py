@@ -33,7 +33,7 @@ def coming_up(base: Base, first: date, days: int = DAYS) -> QuerySet[Any, Any]:
     events = [one.key for one in properties if one.temporal == "event"]
     stated = Fact.objects.current().filter(base=base, derived=False)
 
-    def marked(facts: QuerySet[Fact], day: Any, kind: Any) -> QuerySet[Fact, Any]:
+    def marked(facts: Any, day: Any, kind: Any) -> Any:
         return facts.annotate(day=day, fact=F("id"), kind=kind).values_list("day", "fact", "kind")
 
     starts = stated.filter(holds_from__range=(first, last)).exclude(valid_from="")
@@ -50,15 +50,14 @@ def coming_up(base: Base, first: date, days: int = DAYS) -> QuerySet[Any, Any]:
     # A date that was replaced before it came is not due.
     still_stands = Q(holds_to=None) | Q(holds_to__gte=F("day")) | Q(property__in=events)
     due = stated.filter(HAS_A_DATE_VALUE, property__in=dated, value__in=[*spelled, *coarse], holds_from__isnull=False)
-    return (
-        marked(starts, F("holds_from"), Case(When(property__in=events, then=Value("happens")), default=Value("starts")))
-        .union(
-            marked(ends, F("holds_to"), Value("ends")),
-            marked(due, due_day, Value("due")).filter(still_stands),
-            all=True,
-        )
-        .order_by("day", "kind", "fact")
+    rows: QuerySet[Any, Any] = marked(
+        starts, F("holds_from"), Case(When(property__in=events, then=Value("happens")), default=Value("starts"))
+    ).union(
+        marked(ends, F("holds_to"), Value("ends")),
+        marked(due, due_day, Value("due")).filter(still_stands),
+        all=True,
     )
+    return rows.order_by("day", "kind", "fact")
 
 
 def describe_upcoming(base: Base, rows: Sequence[Any], quotes: int = EVIDENCE_SHOWN) -> list[Upcoming]:

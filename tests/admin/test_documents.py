@@ -1,13 +1,14 @@
-
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile as File
 
+from kb import jobs
 from kb.admin.passages import WINDOW
 from kb.documents.intake import add_file
 from kb.documents.versions import record_reading, state_of
 from kb.ledger.bases import create_base
 from kb.ledger.drafts import ReadStatement
 from kb.models import Document, Drop, ModelCall, Reading
+from kb.switches import save_settings
 
 
 def state(document):
@@ -27,14 +28,16 @@ def test_pasted_text_survives_a_bad_date(pages, base):
     assert "Queued" in pages.post("paste", name="memo", text="A long memo.", date="2024-03").words
 
 
-def test_pages_poll_only_while_something_is_being_read(pages, queued):
+def test_pages_poll_only_while_something_is_being_read(pages, base, queued):
+    save_settings(base, governor=False, errata=False)
     Reading.objects.update(state="reading", chunks_done=2, chunks_total=5)
-    views = [("base",), ("documents",), ("document", queued.document.id), ("progress", queued.document.id)]
+    views = [("base",), ("work",), ("documents",), ("document", queued.document.id), ("progress", queued.document.id)]
     for view in views:
         response = pages.get(*view)
         assert "2 of 5 passages" in response.words
         assert "every 2s" in response.text
     Reading.objects.update(state="done")
+    jobs.finish(base)
     assert not any("every 2s" in pages.get(*view).text for view in views)
     assert pages.get("progress", queued.document.id)["HX-Refresh"] == "true"
 

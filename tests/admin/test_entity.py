@@ -64,7 +64,7 @@ def test_a_fact_shows_its_quote_in_place_its_rival_and_who_changed_it(pages, bas
     disputed = Fact.objects.current().get(subject__name="Ines")
     response = pages.get("fact", disputed.id)
     assert "Staff note. <mark>Ines is in charge.</mark>" in response.text
-    assert "It is contradicted by Omar leads" in response.words
+    assert "Omar leads" in response.words.partition("It is contradicted by")[2]
 
     act(base, actor, {"kind": "correct", "fact": disputed.id, "valid_to": "2024-05", "why": "payroll"})
     words = pages.get("fact", disputed.id).words
@@ -74,6 +74,13 @@ def test_a_fact_shows_its_quote_in_place_its_rival_and_who_changed_it(pages, bas
     current = pages.get("fact", Fact.objects.current().get(subject__name="Ines").id)
     assert [event.action.kind for event in current.context["events"]] == ["correct", "add_document", "add_document"]
     assert "Reason: payroll" in current.words
+
+
+def test_an_end_that_no_document_states_is_shown_with_the_fact_that_draws_it(pages, base, tell):
+    for year, name in enumerate(("Ines", "Omar", "Pia"), 2020):
+        tell(base, name, name, date=str(year), valid_from=str(year))
+    (lane,) = pages.get("fact", Fact.objects.current().get(subject__name="Ines").id).context["picture"].lanes
+    assert [bar.label for bar in lane.bars] == ["Ines → Project Reed", "Omar → Project Reed"]
 
 
 def test_a_fact_is_added_at_either_end_and_joins_the_entity_of_that_name(pages, base, tell):

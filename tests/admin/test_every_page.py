@@ -82,17 +82,17 @@ def test_a_bad_parameter_is_named(pages, query):
 
 
 QUERIES = {
-    "index": 3,
-    "tokens": 3,
-    "base": 12,
+    "index": 4,
+    "tokens": 4,
+    "base": 48,
     "members": 7,
     "documents": 7,
-    "document": 17,
+    "document": 25,
     "entities": 7,
-    "entity": 16,
-    "fact": 0,
-    "changes": 0,
-    "coming_up": 0,
+    "entity": 17,
+    "fact": 22,
+    "changes": 13,
+    "coming_up": 11,
     "facts": 11,
     "log": 7,
     "ontology": 6,
@@ -125,6 +125,6 @@ def test_no_list_makes_more_queries_as_it_grows(pages, base, admin, actor, tell)
             counts[route] = len(queries)
         return counts
 
-    print('COUNTS', counted(grow(range(2))), counted(grow(range(2, 6)))); return
+    tell(base, "roster", "Person 9", project=None)
     assert counted(grow(range(2))) == QUERIES
     assert counted(grow(range(2, 6))) == QUERIES
