@@ -66,7 +66,10 @@ class Postgres(Server):
         (sockets / f".s.PGSQL.{DATABASE_PORT}.lock").unlink(missing_ok=True)
         options = ["-D", _as_seen_from_inside(self._data), "-k", str(sockets), "-p", str(DATABASE_PORT)]
         # Compiling a query costs more than any of ours takes.
-        self._launch([programs / "postgres", *options, "--listen_addresses=", "--jit=off"], self._data)
+        options.append("--jit=off")
+        # Room for the vectors of 100,000 facts and their index. Memory is taken only as it fills.
+        options.append("--shared_buffers=512MB")
+        self._launch([programs / "postgres", *options, "--listen_addresses="], self._data)
 
     def is_ready(self) -> bool:
         try:

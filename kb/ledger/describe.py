@@ -5,13 +5,28 @@ from collections.abc import Iterable
 from datetime import datetime
 from typing import Any
 
-from django.db.models import Count, QuerySet, Window
-from django.db.models.functions import RowNumber
+from django.db.models import QuerySet
 from typing_extensions import TypedDict
 
-from kb.models import Alias, Conflict, Evidence, Fact, Proof, Violation
+from kb.ledger.sql import recorded_at, rows
+from kb.models import Conflict, Evidence, Fact, Proof, Violation
 
 EVIDENCE_SHOWN = 20
+
+_OF_A_STATEMENT = ("quote", "quote_start", "quote_end", "version_id", "version__document_id", "version__name")
+_COLUMNS = ("statement_id", "dated", *(f"statement__{column}" for column in _OF_A_STATEMENT))
+# The ORM takes longer to spell this than PostgreSQL takes to answer it.
+_EVIDENCE = """
+    SELECT fact, total, statement_id, dated, quote, quote_start, quote_end, version_id, document_id, name
+    FROM unnest(%(facts)s::bigint[]) fact
+    CROSS JOIN LATERAL (
+        SELECT statement_id, dated, count(*) OVER () total FROM {} e WHERE fact_id = fact
+        ORDER BY statement_id LIMIT %(most)s
+    ) e
+    CROSS JOIN LATERAL (SELECT * FROM kb_statement WHERE id = e.statement_id OFFSET 0) s
+    LEFT JOIN LATERAL (SELECT document_id, name FROM kb_version WHERE id = s.version_id OFFSET 0) v ON true
+    ORDER BY statement_id
+"""
 
 
 class Named(TypedDict):
@@ -91,25 +106,19 @@ def describe_facts(facts: Iterable[Fact], moment: datetime, quotes: int | None =
     if not facts:
         return []
     ends = {end for fact in facts for end in (fact.subject_id, fact.object_id) if end}
-    names = dict(Alias.objects.filter(id__in=ends).values_list("id", "name"))
+    names = dict(rows("SELECT id, name FROM kb_alias WHERE id = ANY(%s::bigint[])", [list(ends)]))
     evidence: dict[int, list[EvidenceView]] = defaultdict(list)
     counts: dict[int, int] = {}
     derived = [fact.id for fact in facts if fact.derived]
-    proofs = {proof.fact_id: proof for proof in Proof.objects.as_of(moment).filter(fact_id__in=derived)}
+    proven = Proof.objects.as_of(moment).filter(fact_id__in=derived) if derived else ()
+    proofs = {proof.fact_id: proof for proof in proven}
     grounds = {
         fact.id: list(dict.fromkeys(proofs[fact.id].premises)) if fact.id in proofs else [fact.id] for fact in facts
     }
-    numbered = (
-        Evidence.objects.as_of(moment)
-        .filter(fact_id__in={ground for found in grounds.values() for ground in found})
-        .annotate(
-            place=Window(RowNumber(), partition_by="fact_id", order_by="statement_id"),
-            total=Window(Count("id"), partition_by="fact_id"),
-        )
-    )
-    for row in evidence_rows(numbered.filter(place__lte=quotes) if quotes else numbered, "total"):
-        evidence[row["fact_id"]].append(describe_evidence(row))
-        counts[row["fact_id"]] = row["total"]
+    asked = {"facts": list({ground for found in grounds.values() for ground in found}), "most": quotes or None}
+    for fact_id, total, *cells in rows(_EVIDENCE.format(recorded_at(Evidence, moment)), asked):
+        evidence[fact_id].append(describe_evidence(dict(zip(_COLUMNS, cells, strict=True))))
+        counts[fact_id] = total
     return [
         {
             "id": fact.id,
@@ -139,10 +148,8 @@ def describe_facts(facts: Iterable[Fact], moment: datetime, quotes: int | None =
     ]
 
 
-def evidence_rows(evidence: QuerySet[Any], *more: str) -> QuerySet[Any, Any]:
-    document = ("version_id", "version__document_id", "version__name")
-    columns = (f"statement__{column}" for column in ("quote", "quote_start", "quote_end", *document))
-    return evidence.order_by("statement_id").values("id", "fact_id", "statement_id", "dated", *columns, *more)
+def evidence_rows(evidence: QuerySet[Any]) -> QuerySet[Any, Any]:
+    return evidence.order_by("statement_id").values("id", "fact_id", *_COLUMNS)
 
 
 def describe_evidence(row: dict[str, Any]) -> EvidenceView:

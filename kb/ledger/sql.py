@@ -1,13 +1,16 @@
-"""The few queries of the write path that the ORM cannot spell, or spells too slowly."""
+"""The few queries that the ORM cannot spell, or spells too slowly."""
 
 from collections.abc import Collection, Iterable, Sequence
-from functools import cache
+from datetime import datetime
+from functools import cache, lru_cache
 from typing import Any
 
 from django.db import connection, models
+from django.db.models import QuerySet
 from pydantic_core import to_json
 
 from kb.ledger.slots import Slot
+from kb.models import CurrentVersion, Evidence, Identity
 
 # Joins for a table `s` that has an action and a version, and the test of whether its row counts.
 # Here and below, OFFSET 0 keeps a join to one index probe a row, whatever the statistics say.
@@ -26,6 +29,17 @@ def rows(sql: str, params: Sequence[Any] | dict[str, Any] = ()) -> list[Any]:
     with connection.cursor() as cursor:
         cursor.execute(sql, params)
         return list(cursor.fetchall())
+
+
+def as_sql(found: QuerySet[Any, Any]) -> str:
+    """A subquery with its values filled in, so that each clock keeps its one spelling. Not for users' text."""
+    return f"({connection.ops.compose_sql(*found.query.sql_with_params())})"  # type: ignore[attr-defined]
+
+
+@lru_cache(maxsize=64)
+def recorded_at(table: type[CurrentVersion | Evidence | Identity], moment: datetime) -> str:
+    """A subquery for the rows that stood at that moment, which is the same one until the next write."""
+    return as_sql(table.objects.as_of(moment))
 
 
 def in_slots(table: str, slots: Collection[Slot]) -> tuple[str, list[Any]]:

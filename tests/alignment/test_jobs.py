@@ -69,6 +69,8 @@ def test_signatures_are_asked_about_once_in_batches(base, endpoint, monkeypatch,
     assert [len(items(request)) for request in endpoint.requests] == [2, 1]
     assert items(endpoint.requests[1])[0]["options"] == ["reports_to (reversed)", "reports_to"]
     assert facts(base) == [("Ida", "works_for", "Acme", False)]
+    # The next sweep indexes the new fact.
+    tasks.start_jobs()
     assert api(viewer).get(f"/api/kbs/{base.id}/status").json()["idle"]
     assert not alignment.run(base.id)
 

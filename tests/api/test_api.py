@@ -4,6 +4,7 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import call_command
 
+from kb import jobs
 from kb.models import Token
 
 
@@ -31,10 +32,11 @@ def call(api, admin, base):
     return lambda method, path, *body, **options: getattr(client, method)(f"/api/kbs/{base.id}{path}", *body, **options)
 
 
-def test_the_status_says_what_became_of_a_document(call):
+def test_the_status_says_what_became_of_a_document(call, base):
     assert call("post", "/documents", document("a", works("Ida"))).status_code == 201
     unchanged = call("post", "/documents", document("a", works("Ida")))
     assert (unchanged.status_code, unchanged.json()["action"]) == (200, None)
+    jobs.finish(base)
     assert call("get", "/status").json()["idle"] is True
     queued = call("post", "/documents", {"name": "b", "text": "Jon joined."})
     assert queued.status_code == 202

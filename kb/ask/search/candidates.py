@@ -6,10 +6,9 @@ from typing import Literal, NamedTuple
 
 from kb.ask.search.passages import LONGEST
 from kb.ask.search.query import Query
-from kb.ask.search.sql import as_sql, recorded_at
 from kb.ask.search.vectors import nearest, scanning
 from kb.ask.search.words import joined
-from kb.ledger.sql import rows
+from kb.ledger.sql import as_sql, recorded_at, rows
 from kb.models import Base, CurrentVersion, EmbeddingModel, Evidence, Fact
 from kb.periods import Period, day_period
 

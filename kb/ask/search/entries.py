@@ -52,16 +52,16 @@ def wording_of(ontology: Ontology, key: str) -> list[str]:
     return [declared.title, declared.description[:_DESCRIPTION]] if declared else [key, ""]
 
 
-def reworded(base: Base, index: SearchIndex) -> list[str]:
+def reworded(base: Base, titles: dict[str, list[str]]) -> list[str]:
     ontology = ontology_of(base)
-    return [key for key, was in index.titles.items() if key in ontology.properties and wording_of(ontology, key) != was]
+    return [key for key, was in titles.items() if key in ontology.properties and wording_of(ontology, key) != was]
 
 
 def index_more(base: Base) -> None:
     """One step, whole or not at all."""
     with transaction.atomic():
         index = SearchIndex.objects.select_for_update().get_or_create(base=base)[0]
-        if keys := reworded(base, index):
+        if keys := reworded(base, index.titles):
             index.entries -= _remove(Entry.objects.filter(base=base, fact__base=base, fact__property__in=keys))
             index.titles = {key: wording for key, wording in index.titles.items() if key not in keys}
             index.last_fact = 0

@@ -10,7 +10,8 @@ _ENDING = 5
 
 
 def excerpt(text: str, stems: Collection[str]) -> list[tuple[str, bool]]:
-    """The whole text in pieces, each with whether it matched."""
+    """The whole text, less its blank lines, in pieces that each say whether they matched."""
+    text = "\n".join(filter(str.strip, text.splitlines()))
     pieces, done = [], 0
     for unit in UNIT.finditer(text):
         word = plain(unit[0]).replace(",", "")

@@ -12,12 +12,12 @@ from django.db.models.functions import Collate
 from rapidfuzz.distance import OSA
 
 from kb.ask.search.progress import progress_of
-from kb.ask.search.sql import planning, recorded_at
+from kb.ask.search.sql import planning
 from kb.ask.search.vectors import model_with, nearest, scanning
 from kb.ask.search.words import UNIT
 from kb.inputs import MAX_NAME
 from kb.ledger.queries import find_entities
-from kb.ledger.sql import rows
+from kb.ledger.sql import recorded_at, rows
 from kb.models import Base, Identity
 from kb.models.spelling import Plain
 from kb.names import fold, plain

@@ -1,26 +1,22 @@
 """How far a base's index lags behind its ledger, in one query."""
 
+import json
 from dataclasses import dataclass
 
 from kb.ask.search.entries import reworded
+from kb.ledger.sql import rows
 from kb.llm import embeddings
-from kb.models import Base, SearchIndex
+from kb.models import Base
 
-_PROGRESS = """
-    SELECT b.id AS base_id, coalesce(entries, 0) entries, coalesce(titles, '{}') titles, model_id,
-        coalesce(last_embedded_entry, 0) last_embedded_entry, coalesce(last_settled_entry, 0) last_settled_entry,
-        (SELECT name FROM kb_embeddingmodel WHERE id = model_id) model_name,
-        (SELECT id FROM kb_entry WHERE base_id >= b.id AND base_id <= b.id ORDER BY base_id DESC, id DESC LIMIT 1)
-            last_entry,
-        (SELECT id FROM kb_fact WHERE base_id >= b.id AND base_id <= b.id ORDER BY base_id DESC, id DESC LIMIT 1)
-            > coalesce(last_fact, 0)
-        OR (
-            SELECT id FROM kb_currentversion WHERE base_id >= b.id AND base_id <= b.id
-            ORDER BY base_id DESC, id DESC LIMIT 1
-        ) > coalesce(last_current_version, 0) has_new
+# A range in place of an equality keeps the planner from walking the primary key through other bases' rows.
+_LAST = "(SELECT id FROM {} WHERE base_id BETWEEN b.id AND b.id ORDER BY base_id DESC, id DESC LIMIT 1)"
+_PROGRESS = f"""
+    SELECT entries, titles::text, model_id, (SELECT name FROM kb_embeddingmodel WHERE id = model_id),
+        {_LAST.format("kb_entry")}, last_settled_entry,
+        {_LAST.format("kb_fact")} > coalesce(last_fact, 0)
+            OR {_LAST.format("kb_currentversion")} > coalesce(last_current_version, 0)
     FROM (SELECT %s::bigint id) b LEFT JOIN kb_searchindex ON base_id = b.id
 """
-# Above, a range in place of an equality keeps the planner from walking the primary key through other bases' rows.
 
 
 @dataclass(frozen=True)
@@ -33,12 +29,10 @@ class Progress:
 
 
 def progress_of(base: Base) -> Progress:
-    (index,) = SearchIndex.objects.raw(_PROGRESS, [base.id])
-    last_entry = index.last_entry or 0
-    is_embedded = index.model_name == embeddings.model_name() and index.last_settled_entry >= last_entry
+    ((entries, titles, model_id, model_name, last_entry, last_settled, has_new),) = rows(_PROGRESS, [base.id])
     return Progress(
-        entries=index.entries,
-        model_id=index.model_id,
-        needs_indexing=bool(index.has_new or reworded(base, index)),
-        needs_embedding=bool(last_entry) and not is_embedded,
+        entries=entries or 0,
+        model_id=model_id,
+        needs_indexing=bool(has_new or reworded(base, json.loads(titles or "{}"))),
+        needs_embedding=bool(last_entry) and (model_name != embeddings.model_name() or last_settled < last_entry),
     )

@@ -10,9 +10,8 @@ from typing import NamedTuple
 
 from kb.ask.search.entries import wording_of
 from kb.ask.search.lookup import look_up, slips_between
-from kb.ask.search.sql import recorded_at
 from kb.ask.search.words import UNIT, is_unspaced, terms_for, words_of
-from kb.ledger.sql import rows
+from kb.ledger.sql import recorded_at, rows
 from kb.models import Base, Identity
 from kb.models.spelling import Plain
 from kb.names import plain

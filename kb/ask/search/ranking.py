@@ -13,6 +13,8 @@ from kb.ledger.sql import rows
 # A fact about an entity that the query names beats a text that merely has the same words.
 _FOR_A_NAME = 0.15
 _NOT_PRESENT = 0.85
+# A term that this many of an entity's past facts share sets none of them apart.
+_USUAL = 3
 # To be found by meaning alone. Short texts seem alike by chance more often than passages do.
 _LEAST_FOR_A_FACT = 0.25
 # For each better passage of the same document.
@@ -37,6 +39,9 @@ _MEASURED = f"""
     FROM unnest(%(passages)s::bigint[]) wanted, LATERAL (SELECT * FROM kb_entry WHERE id = wanted OFFSET 0) e
 """
 
+# One end of a fact, and its property.
+Slot = tuple[int, str]
+
 
 @dataclass
 class Ranked:
@@ -46,8 +51,7 @@ class Ranked:
     score: float
     terms: set[str]
     tense: Tense = "present"
-    # The (end, property) pairs that a fact answers for.
-    slots: tuple[tuple[int | None, str], ...] = ()
+    slots: tuple[Slot, ...] = ()
     began: date = date.min
 
 
@@ -99,15 +103,19 @@ def _by_meaning(meaning: Meaning | None, similarity: float | None, by_words: flo
 
 def _put_the_present_first(ranked: list[Ranked]) -> None:
     """No fact comes before its present counterpart, unless the query has words that set it apart."""
-    present, others = defaultdict(list), defaultdict(list)
+    present: dict[Slot, list[Ranked]] = defaultdict(list)
+    others: dict[Slot, list[Ranked]] = defaultdict(list)
     for one in ranked:
         for slot in one.slots:
             (present if one.tense == "present" else others)[slot].append(one)
         if one.tense != "present":
             one.score *= _NOT_PRESENT
     for slot, counterparts in present.items():
+        # Counted by the other end, so that three stints at one firm still count once.
+        counts = Counter(term for _, term in {(other.slots, term) for other in others[slot] for term in other.terms})
+        usual = {term for term, count in counts.items() if count >= _USUAL}
         for one in counterparts:
-            one.score = max([one.score, *(other.score for other in others[slot] if other.terms <= one.terms)])
+            one.score = max([one.score, *(other.score for other in others[slot] if other.terms <= one.terms | usual)])
 
 
 def _spread_over_documents(ranked: list[Ranked]) -> None:

@@ -27,9 +27,9 @@ def documents(hits):
     return [hit.passage["document"]["name"] for hit in hits if isinstance(hit, PassageHit)]
 
 
-@pytest.mark.parametrize("is_indexed", [True, False])
-def test_the_present_employer_comes_before_thirty_past_ones(ledger, indexed, is_indexed):
-    ledger.declare(EMPLOYS)
+@pytest.mark.parametrize(("declared", "is_indexed"), [(EMPLOYS, True), (EMPLOYS, False), ({"key": "works_for"}, True)])
+def test_the_present_employer_comes_before_thirty_past_ones(ledger, indexed, declared, is_indexed):
+    ledger.declare(declared)
     past = [said("Ada", "works_for", f"Employer {n}/ship", str(1990 + n), str(1990 + n)) for n in range(30)]
     ledger.add("cv", "2024", *past, said("Ada", "works_for", "Ostra Marine Holdings/ship", "2021"))
     if is_indexed:
