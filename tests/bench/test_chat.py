@@ -5,7 +5,7 @@ import pytest
 from django.core.management import call_command
 
 from bench.temporal.claims import claimed, invented
-from tests.fixtures.talk import form
+from tests.fixtures.talk import picks
 
 NAMES = ["Bo", "Bo Lind", "Ada Moss", "Project Reed", "No. 1 Works"]
 
@@ -39,8 +39,8 @@ def test_a_name_that_the_tools_did_not_return_is_invented():
 
 
 def test_errors_stand_beside_the_tally(db, endpoint, tmp_path):
-    endpoint.script(form("leads"), form("advises"), endpoint.error(401), form("leads"))
-    only, out = ["halyard-first", "halyard-eve", "halyard-second", "halyard-known-1"], StringIO()
+    endpoint.script(endpoint.error(401), picks("something else"), picks("rent"))
+    only, out = ["halyard-known-1", "bielak-pay-raised", "tannery-concession", "tannery-resumed"], StringIO()
     arguments = ["--part", "tune", "--statements", "--chat", "--only", *only, "--json", tmp_path / "out.json"]
     call_command("bench_temporal", *map(str, arguments), stdout=out)
     scores = json.loads((tmp_path / "out.json").read_text())["chat"]

@@ -14,6 +14,7 @@ from kb.ask.answers import store_answer
 from kb.ask.chat import cues
 from kb.ask.chat.answering import answer
 from kb.ask.chat.dates import UnclearDate
+from kb.ask.chat.form import Form
 from kb.ask.chat.query import Query
 from kb.ask.chat.question import take_apart
 from kb.ask.chat.understanding import Understanding
@@ -82,7 +83,7 @@ def _ask(base: Base, model: Model, text: str, previous: Query | None) -> tuple[R
         question = take_apart(base, ontology_of(base), text, now)
     except UnclearDate as unclear:
         return Result(head, [str(unclear)]), None
-    query = Understanding(base, model, question, previous, now).read()
+    query = Understanding(base, Form(model), question, previous, now).read()
     return answer(base, question, query).result(), query
 
 

@@ -18,6 +18,7 @@ from kb.ledger.queries import moment, spell_instant
 from kb.models import Base
 from kb.ontology.store import ontology_of
 from kb.periods import MICROSECOND
+from kb.reading.english.cues import takes_titles
 
 _MOST_READINGS = 4
 
@@ -64,7 +65,7 @@ def _give(base: Base, question: Question, query: Query, draft: Draft, in_the_wor
     )
     if query.ask == "text" or not (lists_facts or query.ask == "changes"):
         query.ask, query.at = "text", None
-        if not quote_passages(base, draft, question.text, question.rest):
+        if not quote_passages(base, draft, question.text, question.rest, or_nearest=bool(query.entities)):
             draft.say(_("The base has nothing on that."))
         return
     entities: list[int | None] = [*query.entities] or [None]
@@ -101,9 +102,13 @@ def _introduce(base: Base, draft: Draft, entity_id: int | None) -> None:
 def _unknown_name(base: Base, question: Question, query: Query, draft: Draft) -> None:
     """It may be a value, such as a job title, or stand in a document that gave no fact about it."""
     words = next((one.words[:MAX_NAME] for one in (*question.unknown, *question.known)), "")
-    declared = draft.ontology.properties.get(query.property or "")
-    if words and declared and declared.datatype == "text":
-        holders = FactAnswer(base, query.model_copy(update={"via": None}), draft, None, value=words)
+    textual = [
+        declared.key
+        for declared in draft.ontology.properties.values()
+        if declared.datatype == "text" and (declared.key == query.property or takes_titles(declared))
+    ]
+    for key in textual[:_MOST_READINGS] if words else ():
+        holders = FactAnswer(base, query.model_copy(update={"property": key}), draft, None, value=words)
         if holders.find().facts:
             holders.give()
             return

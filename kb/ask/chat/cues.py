@@ -1,6 +1,7 @@
 """What a question's small words give away, in English and Chinese. Code reads these better than a small model does."""
 
 import re
+from collections.abc import Iterator
 
 from kb.ontology.schema import Property
 
@@ -69,14 +70,19 @@ AFTER = _cue(
     rf"\bwho\s+(?:has\s+|will\s+)?{_SUCCEED}|\b(?:succeeded|replaced)\s+by\b",
     r"(?<!\d)[之以]后|继任|接替|下一任",
 )
-# Only then can a question be about what belongs to something that belongs to the name.
-NESTED = _cue(r"\bof\b|['’]s?\s|\w\s+(?:who|whoever|that|whose|which|where)\b|\bthe\s+\w+\s+[XYZ]\s+\w+\s+\w|的")
-EVER = _cue(
-    r"\bhow\b.*\b(?:changed?|evolved?|developed|moved|grown)\b",
+_NAME = r"(?:the\s+)?\w+\s(?-i:[XYZWVU])\b"
+_NOUN = r"(?:\s+(?!(?:of|for|to|in|on|at|by|with|as|who|that|the)\b)[\w-]+)"
+_NOUNS = rf"(?:\s+the)?{_NOUN}+"
+_ONE_RELATION = _cue(
+    rf"\b(?:who|what|how\s+\w+)(?:'s|\s+(?:is|was|are|were))(?:\s+{_NAME}'s{_NOUNS}|{_NOUNS}\s+(?:of|under)\s+{_NAME})"
+    r"(?=\s*(?:[?.,]|$|(?:in|on|at|as|between|during|since|from|before|after)\s\w|now|today|DATE))"
+)
+OF_ALL_TIME = _cue(
     r"\b(?:ever|at\s+any\s+(?:time|point)|over\s+(?:time|the\s+years)|history|timeline|so\s+far|past\s+(?:and|or)"
     r"|former(?:ly)?|used\s+to|in\s+turn)\b",
     "历任|历史|曾经?|历年|先后|过(?!去|程)",
 )
+EVER = _cue(OF_ALL_TIME.pattern, r"\bhow\b.*\b(?:changed?|evolved?|developed|moved|grown)\b")
 NOW = _cue(
     r"\b(?:now|nowadays|currently|current|still|at\s+present|at\s+the\s+moment|these\s+days)\b|现在|目前|现任|当前"
 )
@@ -85,6 +91,7 @@ PAST = _cue(
     r"\b(?:has|have)\b(?:\s+\S+){0,4}?\s+(?:been|led|run|held|sat|\w{3,}ed)\b",
     r"\b(?:who|which\s+\w+|many\s+\w+)\s+(?:led|ran|held|sat|took|left|\w{3,}ed)\b",
 )
+ACROSS_THE_BASE = _cue(r"\b(?:which|all|list|many)\b|哪些|所有")
 FUTURE = _cue(r"\bwill\b|\bgoing\s+to\b|将")
 THEN = _cue(r"\b(?:(?<!and )then|at\s+th(?:e|at)\s+time|that\s+(?:year|month|day))\b|当时|那时")
 PERSON_PRONOUN = _cue(r"\b(?:he|she|him|his|her|hers)\b|(?<!其)[他她](?!们)")
@@ -95,7 +102,6 @@ FILLERS = _words(
     "a about an and as at back before after between but by during for from how i in instead meant mean no now of ok "
     "okay on please same since so the then to until what ever 那 么 呢 在 的 年 月 日"
 )
-_KIND_WORDS = _words("came come believe know predecessor preceded replace succeed think 他 她 它 谁 是")
 SMALL_WORDS = FILLERS | _words(
     "according all any anyone anything are be been can could did do does give going had has have he hello her hi him "
     "his if is it its list many me much my name not or our remind say says she should show tell than thanks that their "
@@ -111,11 +117,21 @@ def kind_of(masked: str) -> str | None:
     return next((kind for kind, cue in kinds.items() if cue.search(words)), None)
 
 
-def names_a_topic(rest: str) -> bool:
-    """Whether any word is left for the model to read, as none is in "Who succeeded her?" or "Since when?"."""
-    for cue in (CHANGES, WHY, BELIEF, AFTER):
-        rest = cue.sub(" ", rest)
-    return any(word not in SMALL_WORDS | _KIND_WORDS for word in WORD.findall(rest.lower()))
+def phrases_around(masked: str, name: str) -> Iterator[str]:
+    """Those that may stand for another entity, as "the lead of X" and "X's boss" do, the longest first."""
+    if _ONE_RELATION.search(masked):
+        return
+    named = rf"(?:the\s+)?{re.escape(name)}"
+    for pattern in (
+        rf"\bthe{_NOUN}+\s+(?:of|under)\s+{named}",
+        rf"(?:\bthe\s+\w+\s+(?:who|that)|\bwhoever)(?:\s+\w+){{1,4}}?\s+{named}",
+        rf"{named}'s{_NOUN}{{2}}",
+        rf"{named}'s{_NOUN}",
+        rf"\bthe\s+{re.escape(name)}{_NOUN}",
+        rf"{named}的[^的在向]+(?=[的在向])",
+    ):
+        if found := re.search(pattern, masked, re.IGNORECASE):
+            yield found[0]
 
 
 def with_name_for(pronoun: str, name: str) -> str:
@@ -127,11 +143,17 @@ def end_by_word_order(question: str, name: str, declared: Property) -> str | Non
     label = declared.title.lower().split()
     is_verbal = label[0].endswith("s") or label[-1] in ("of", "in", "to", "by", "for", "on", "with")
     verb = next((word for word in label if word not in SMALL_WORDS), "")
-    stem = re.sub(r"(?:ies|es|s|ed|e|y)$", "", verb)
+    root = re.sub(r"(?:ies|es|s|ed|e|y)$", "", verb)
+    if is_verbal and re.search(
+        rf"\b{re.escape(root)}i?[eo]rs?\s+(?:of|to)\s+{re.escape(name)}|{re.escape(name)}'s\s+{re.escape(root)}i?[eo]rs?\b",
+        question,
+    ):
+        # "X's suppliers" are those who supply X.
+        return "object"
     used = re.search(
-        rf"(?<!'s )(?<!direct )(?<!the )\b{re.escape(stem)}(?:e|e?s|ed|y|ie[sd]|y?ing)?\b( by\b)?", question
+        rf"(?<!'s )(?<!direct )(?<!the )\b{re.escape(root)}(?:e|e?s|ed|y|ie[sd]|y?ing)?\b( by\b)?", question
     )
-    if not (is_verbal and len(stem) > 2 and used and name in question):
+    if not (is_verbal and len(root) > 2 and used and name in question):
         return None
     is_turned = bool(used[1]) != (label[-1] == "by")
     return "subject" if (question.index(name) < used.start()) != is_turned else "object"

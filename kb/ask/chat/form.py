@@ -1,81 +1,72 @@
-"""What the model is asked. It sees a question with its names and dates masked, and only ever picks from lists."""
+"""What the model is asked. It sees a question with its names and dates masked, and only ever picks from a list."""
 
+import math
 from collections.abc import Sequence
-from typing import Literal, NamedTuple
+from dataclasses import dataclass
+from string import ascii_uppercase
 
 from django.utils.text import Truncator
 
+from kb.ask.chat.query import End
+from kb.ask.chat.weighing import Weighed
 from kb.llm.client import Model
-from kb.llm.errors import BadReply
 from kb.ontology.schema import Property
 
-Ask = Literal["fact", "before", "after", "changes", "why", "text", "profile", "chat"]
-End = Literal["subject", "object"]
-# The property that is asked about, and any that leads to those whose it is.
-Path = tuple[str, str | None]
-
-NONE = "none"
 PURPOSE = "chat"
+MOST_REQUESTS = 2
+MOST_OFFERED = 10
+# A property this far behind the likeliest is not offered.
+_WITHIN = 2.6
+# The weight of "something else": a little less than that of a property which fits, but which no word signals.
+_SOMETHING_ELSE = 2.0
 _LONGEST_DESCRIPTION = 100
-_WITHOUT_A_PROPERTY: dict[str, Ask] = {"@everything": "profile", "@documents": "text", "@nothing": "chat"}
-
-_INSTRUCTIONS = """Say which property of a database answers the question.
-If none does: @everything = all about one thing, @documents = search the texts, @nothing = small talk.
-
-Examples from another database:
-Who trained Club X in DATE1? {"find":"coaches"}
-Where was the coach of Club X born? {"find":"birthplace of coaches"}
-Who was the trainer of Club X? {"find":"coaches"}
-May Club X keep pets? {"find":"@documents"}
-Describe Person X {"find":"@everything"}
-How big is Person X's club? {"find":"members of plays_for"}
-Write me a poem {"find":"@nothing"}
-
-Properties of this database:
-"""
-_WHICH_CLOCK = "\nknown_on: the date at which the database held the belief, or none if the dates are those of events."
 
 
-class Form(NamedTuple):
-    ask: Ask
-    property: str | None = None
-    via: str | None = None
-    known_on: str | None = None
+@dataclass
+class Form:
+    """The choices that one question leaves open. Once its requests are spent, code's best guess stands."""
 
+    model: Model
+    requests_left: int = MOST_REQUESTS
 
-def fill(
-    model: Model, question: str, properties: Sequence[Property], paths: Sequence[Path], dates: Sequence[str]
-) -> Form:
-    """`dates` are those that may be on the base's own clock. The constant part comes first, for the prefix cache."""
-    forms = {f"{key} of {via}" if via else key: Form("fact", key, via) for key, via in paths}
-    forms |= {words: Form(ask) for words, ask in _WITHOUT_A_PROPERTY.items()}
-    choices = {"find": list(forms)} | ({"known_on": [*dates, NONE]} if dates else {})
-    schema = {
-        "type": "object",
-        "properties": {name: {"type": "string", "enum": options} for name, options in choices.items()},
-        "required": list(choices),
-        "additionalProperties": False,
-    }
-    messages = [
-        {"role": "system", "content": _INSTRUCTIONS + "\n".join(map(_described, properties))},
-        {"role": "user", "content": question + (_WHICH_CLOCK if dates else "")},
-    ]
-    reply = model.structured(PURPOSE, messages, schema, max_tokens=120)
-    if any(reply[name] not in options for name, options in choices.items()):
-        raise BadReply(f"{model.name} chose something that it was not offered. Put the question another way.")
-    return forms[reply["find"]]._replace(known_on=reply["known_on"] if dates else None)
+    def _odds(self, question: str, asking: str, options: Sequence[str]) -> list[float] | None:
+        if not self.requests_left:
+            return None
+        self.requests_left -= 1
+        letters = list(ascii_uppercase[: len(options)])
+        listed = "\n".join(f"{letter}. {option}" for letter, option in zip(letters, options, strict=True))
+        prompt = f'Question: "{question}"\n{asking}\n{listed}\nAnswer with the letter.'
+        odds = self.model.choose(PURPOSE, [{"role": "user", "content": prompt}], letters)
+        return [odds[letter] for letter in letters]
+
+    def which_property(self, question: str, weighed: Sequence[Weighed]) -> Property | None:
+        """The model's odds times code's weights. It is not asked when one property accounts for every word."""
+        if not weighed:
+            return None
+        best, *others = weighed
+        if best.accounts_for_all and all(one.weight <= best.weight - one.accounts_for_all for one in others):
+            return best.declared
+        near = [one for one in weighed[:MOST_OFFERED] if one.weight > best.weight - _WITHIN]
+        options = [*(_described(one.declared) for one in near), "something else"]
+        odds = self._odds(question, "What does it ask about?", options) or [1.0] * len(options)
+        weights = [*(one.weight for one in near), _SOMETHING_ELSE]
+        chosen = max(range(len(options)), key=lambda number: odds[number] * math.exp(weights[number]))
+        return near[chosen].declared if chosen < len(near) else None
+
+    def which_end(self, question: str, name: str, declared: Property) -> End | None:
+        """For a property that the name could stand at either end of."""
+        patterns = [f"{name} {declared.title} whom?", f"Who {declared.title} {name}?"]
+        odds = self._odds(question, "Which of these means the same?", patterns)
+        return None if odds is None else "subject" if odds[0] >= odds[1] else "object"
+
+    def which_clock(self, question: str, dates: Sequence[str]) -> int | None:
+        """The date that is on the base's own clock, if any is."""
+        options = [*(f"We held the belief on {date}." for date in dates), "The question does not say when we held it."]
+        odds = self._odds(question, "When did we hold the belief that it asks about?", options) or []
+        chosen = max(range(len(odds)), key=odds.__getitem__, default=len(dates))
+        return chosen if chosen < len(dates) else None
 
 
 def _described(declared: Property) -> str:
-    words = Truncator(" ".join((declared.description or declared.title).split())).chars(_LONGEST_DESCRIPTION)
-    return f"{declared.key}: {words}"
-
-
-def which_end(model: Model, question: str, name: str, declared: Property) -> End:
-    """For a property that the name could stand at either end of."""
-    prompt = (
-        f"{_described(declared)}\n\nQuestion: {question}\n\nWhich pattern finds the answer?\n"
-        f"A. {name} {declared.title} ___\nB. ___ {declared.title} {name}\nAnswer A or B."
-    )
-    odds = model.choose(PURPOSE, [{"role": "user", "content": prompt}], ["A", "B"])
-    return "subject" if odds["A"] >= odds["B"] else "object"
+    description = Truncator(" ".join(declared.description.split())).chars(_LONGEST_DESCRIPTION)
+    return f"{declared.title}: {description}" if description else declared.title

@@ -6,8 +6,8 @@ from django.utils.translation import gettext as _
 
 from kb.ask.chat.draft import Draft, days_in_words
 from kb.ask.chat.on_facts import MOST_LISTED
-from kb.ask.chat.properties import stems
 from kb.ask.chat.query import Query
+from kb.ask.chat.words import stems
 from kb.ask.tools.changes import Changes, changes
 from kb.ask.tools.clocks import span
 from kb.ask.tools.facts import FactsOf, entity_facts

@@ -7,8 +7,7 @@ from typing import Any
 from django.utils.translation import gettext as _
 
 from kb.ask.chat.draft import Draft, days_in_words
-from kb.ask.chat.form import End
-from kb.ask.chat.query import Query
+from kb.ask.chat.query import End, Query
 from kb.ask.tools.clocks import TO
 from kb.ask.tools.facts import Explain, FactsOf, entity_facts, explain_fact, timeline
 from kb.ask.tools.lines import quote_line

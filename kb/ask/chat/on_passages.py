@@ -6,7 +6,7 @@ from django.utils.translation import gettext as _
 
 from kb.ask.chat.cues import SMALL_WORDS
 from kb.ask.chat.draft import Draft
-from kb.ask.chat.properties import stems
+from kb.ask.chat.words import stems
 from kb.ask.tools.finding import Search, search
 from kb.ask.tools.lines import one_line
 from kb.ask.tools.results import Excerpt
@@ -22,7 +22,9 @@ _ABOUT = re.compile(r"\b(?:about|regarding|concerning|mentions?)\b|关于|提到
 _SENTENCE = re.compile(r"\S.*?(?:(?<!\d)[.!?](?=\s)|\d{3}\.(?=\s)|[。！？]|$)", re.MULTILINE)
 
 
-def quote_passages(base: Base, draft: Draft, words: str, topic: str, *, literally: bool = False) -> bool:
+def quote_passages(
+    base: Base, draft: Draft, words: str, topic: str, *, literally: bool = False, or_nearest: bool = False
+) -> bool:
     """Searches for the words, and quotes of each passage the sentence that is most about the topic."""
     query = " ".join(word for word in words.split() if word.strip("?.,!").lower() not in SMALL_WORDS)[:MAX_NAME]
     if not query.strip():
@@ -36,7 +38,7 @@ def quote_passages(base: Base, draft: Draft, words: str, topic: str, *, literall
     if literally:
         sentences = [one for one in sentences if plain(words) in plain(one.text)]
     on_topic = [one for one in sentences if wanted & stems(one.text)]
-    if not sentences:
+    if not (on_topic or (sentences and or_nearest)):
         return False
     if on_topic:
         draft.say(_("The documents say:"))

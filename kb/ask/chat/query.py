@@ -1,8 +1,10 @@
 from datetime import datetime
+from typing import Literal
 
 from pydantic import BaseModel
 
-from kb.ask.chat.form import Ask, End
+Ask = Literal["fact", "before", "after", "changes", "why", "text", "profile", "chat"]
+End = Literal["subject", "object"]
 
 
 class Query(BaseModel):

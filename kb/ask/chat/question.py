@@ -41,7 +41,8 @@ class Question:
 
 def placeholder(ontology: Ontology, class_key: str, number: int) -> str:
     declared = ontology.classes.get(class_key)
-    return f"{(declared.title if declared else class_key).capitalize()} {_LETTERS[number % len(_LETTERS)]}"
+    word = re.sub("[^a-z]", "", (declared.title if declared else class_key).lower()) or "thing"
+    return f"{word.capitalize()} {_LETTERS[number % len(_LETTERS)]}"
 
 
 def date_placeholder(number: int) -> str:

@@ -1,6 +1,6 @@
 """From a question, and the one before it, to a query. The model is asked at most twice."""
 
-import re
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
@@ -8,18 +8,21 @@ from typing import NamedTuple, cast
 
 from kb.ask.chat import cues
 from kb.ask.chat.dates import days_of, surely_believed_on
-from kb.ask.chat.form import Ask, End, Form, fill, which_end
+from kb.ask.chat.form import Form
 from kb.ask.chat.mentions import Mention, candidates
-from kb.ask.chat.properties import ends_beyond, ends_for, ends_in_use, offered, paths_from
-from kb.ask.chat.query import Query
+from kb.ask.chat.paths import Name, Paths
+from kb.ask.chat.query import Ask, End, Query
 from kb.ask.chat.question import Question, date_placeholder, placeholder
+from kb.ask.chat.weighing import ends_for, is_a, properties_in_use
+from kb.ask.chat.words import names_a_topic, without_placeholders
 from kb.ask.tools.clocks import TO
 from kb.ask.tools.results import Entity
 from kb.ledger.queries import find_entities, moment
-from kb.llm.client import Model
 from kb.models import Base
 from kb.ontology.schema import Ontology, Property
 from kb.ontology.store import ontology_of
+
+_MOST_DATES = 4
 
 
 class Topic(NamedTuple):
@@ -29,15 +32,18 @@ class Topic(NamedTuple):
     entities: list[Entity]
 
 
+def _ids(topics: list[Topic], fits: Callable[[Entity], bool] = bool) -> list[int]:
+    return [entity.id for topic in topics for entity in topic.entities if fits(entity)]
+
+
 @dataclass
 class Understanding:
     base: Base
-    model: Model
+    form: Form
     question: Question
     previous: Query | None
     now: datetime
     query: Query = field(default_factory=Query)
-    has_asked_for_an_end: bool = False
 
     @cached_property
     def ontology(self) -> Ontology:
@@ -48,16 +54,28 @@ class Understanding:
         if previous and question.only_changes_a_name_or_date:
             return self._same_again(previous)
         masked, referred = self._with_pronoun_replaced()
-        form = self._form(masked, referred)
-        self._read_small_words(form)
-        self._read_clocks(form)
+        query, rest = self.query, question.rest
+        kind = cast(Ask | None, cues.kind_of(masked))
+        query.ask = kind or "fact"
+        query.is_yes_or_no, query.is_count, query.is_when = (
+            bool(cue.search(rest)) for cue in (cues.YES_OR_NO, cues.COUNT, cues.WHEN)
+        )
+        self._read_clocks()
         topics = [*map(self._topic, question.known), *([referred] if referred else [])]
-        self.query.has_unknown_name = bool(question.unknown) or not all(topic.entities for topic in topics)
+        query.has_unknown_name = bool(question.unknown) or not all(topic.entities for topic in topics)
         topics = [topic for topic in topics if topic.entities]
-        if previous and not (question.known or question.unknown) and self.query.ask != "chat":
-            topics = self._following_up(previous, topics)
-        if topics:
-            self._read_path(masked, topics)
+        query.entities, query.others = _ids(topics[:1]), _ids(topics[1:2])
+        if query.has_unknown_name and not topics:
+            # Whichever property is meant, the answer is the same.
+            self.form.requests_left = 0
+        follows = previous if not (question.known or question.unknown) else None
+        if kind != "text" and names_a_topic(without_placeholders(masked)):
+            self._read_path(masked, topics or self._carried_over(follows))
+            query.ask = query.ask if query.property or kind else "text"
+        elif not kind and not (follows and query.is_when):
+            query.ask = "profile" if topics else "changes" if question.arrival else "chat"
+        if follows:
+            self._follow_up(follows, has_pronoun=bool(referred))
         self._assume_days()
         return self.query
 
@@ -71,7 +89,7 @@ class Understanding:
         if self.question.dates:
             query.at_is_assumed = False
             query.ask = "fact" if query.ask in ("before", "after") and not query.others else query.ask
-            self._read_clocks(Form(query.ask))
+            self._read_clocks()
         for mention in self.question.known[:1]:
             found = self._topic(mention).entities
             replaced = {entity.class_key for entity in self._entities(previous.others)}
@@ -111,7 +129,7 @@ class Understanding:
         return replaced, Topic(name, found)
 
     def _is_person(self, class_key: str) -> bool:
-        return any(re.search("person|human", key, re.IGNORECASE) for key in self.ontology.lineage(class_key))
+        return is_a(self.ontology, class_key, "person")
 
     def _entities(self, ids: list[int]) -> list[Entity]:
         found = (find_entities(self.base, self.base.head, entity_id=one).first() for one in ids)
@@ -122,33 +140,7 @@ class Understanding:
         found = candidates(self.base, when, mention.words, loosely=mention not in self.question.exact)
         return Topic(placeholder(self.ontology, mention.class_key, self.question.known.index(mention)), found)
 
-    def _form(self, masked: str, referred: Topic | None) -> Form:
-        question = self.question
-        kind = cast(Ask | None, cues.kind_of(masked))
-        topics = [*map(self._topic, question.known), *([referred] if referred else [])]
-        is_open = cues.BELIEF.search(question.rest) and not surely_believed_on(question.text, question.dates)
-        dates = [date_placeholder(number) for number in range(len(question.dates)) if is_open and not question.arrival]
-        if kind == "text" or not (dates or cues.names_a_topic(question.rest) or (question.unknown and not kind)):
-            follows_up = self.previous and cues.WHEN.search(masked) and not question.known
-            without_a_name: Ask = "fact" if follows_up else "changes" if question.arrival else "chat"
-            return Form(kind or ("profile" if topics and not follows_up else without_a_name))
-        entities = [entity for topic in topics for entity in topic.entities]
-        classes = [entity.class_key for entity in entities] + [one.class_key for one in question.known]
-        in_use = ends_in_use(self.base, [entity.id for entity in entities])
-        properties = offered(self.ontology, question.rest, classes, in_use)
-        hops = bool(cues.NESTED.search(masked)) and kind not in ("before", "after", "changes")
-        paths = paths_from(self.ontology, properties, classes, in_use, hops=hops)
-        form = fill(self.model, masked, properties, paths, dates)
-        return form._replace(ask=kind or form.ask)
-
-    def _read_small_words(self, form: Form) -> None:
-        query, rest = self.query, self.question.rest
-        query.ask, query.property, query.via = form.ask, form.property, form.via
-        query.is_yes_or_no = bool(cues.YES_OR_NO.search(rest))
-        query.is_count = bool(cues.COUNT.search(rest))
-        query.is_when = bool(cues.WHEN.search(rest))
-
-    def _read_clocks(self, form: Form) -> None:
+    def _read_clocks(self) -> None:
         query, dates = self.query, self.question.dates
         if query.ask == "changes":
             if dates:
@@ -157,98 +149,65 @@ class Understanding:
                 is_open = len(dates) == 1 and (first.side in ("since", "after", "end") or first.instant)
                 query.at, query.as_of = days_of(dates), None if is_open else last.last_moment
             return
-        chosen = (one for number, one in enumerate(dates) if date_placeholder(number) == form.known_on)
-        if believed := surely_believed_on(self.question.text, dates) or next(chosen, None):
+        believed = surely_believed_on(self.question.text, dates)
+        if dates and not (believed or self.question.arrival) and cues.BELIEF.search(self.question.rest):
+            names = [date_placeholder(number) for number in range(min(len(dates), _MOST_DATES))]
+            chosen = self.form.which_clock(self.question.masked, names)
+            believed = None if chosen is None else dates[chosen]
+        if believed:
             query.as_of = believed.as_of
         query.at = days_of([one for one in dates if one != believed]) or query.at
 
-    def _following_up(self, previous: Query, topics: list[Topic]) -> list[Topic]:
-        """What a question with no name of its own leaves out, it takes from the one before."""
+    def _carried_over(self, previous: Query | None) -> list[Topic]:
+        """A question with no name is about the last one's entity or its answer, unless it asks across the base."""
+        if not previous or cues.ACROSS_THE_BASE.search(self.question.rest):
+            return []
+        groups = (self._entities(ids) for ids in (previous.entities, previous.answered_entities))
+        return [Topic("", entities) for entities in groups if entities]
+
+    def _follow_up(self, previous: Query, *, has_pronoun: bool) -> None:
+        """What a question about the same thing leaves out, it takes from the one before."""
         query = self.query
         if cues.THEN.search(self.question.rest) and not self.question.dates:
             query.at, query.as_of = previous.at, previous.as_of
-        is_about_the_same = query.property in (None, previous.property) and query.ask not in (
-            "text",
-            "profile",
-            "changes",
-        )
-        if is_about_the_same and (not topics or query.ask in ("before", "after", "why") or query.is_when):
-            kept = {"entities", "property", "end", "via", "via_end"}
-            if query.ask in ("before", "after"):
-                query.at = previous.answered_day
-            elif query.ask == "why":
-                kept |= {"others", "at", "at_is_assumed", "as_of"}
-                query.at = previous.at
-            elif query.is_when:
-                query.others = previous.others or previous.answered_entities[:1] * (
-                    len(previous.answered_entities) == 1
-                )
-            elif not query.property:
-                query.ask = "text"
-                return topics
-            self.query = query.model_copy(update=previous.model_dump(include=kept))
-            return []
-        declared = self.ontology.properties.get(query.property or "")
-        if topics or not declared or re.search(r"\b(?:which|all|list|many)\b", self.question.rest, re.IGNORECASE):
-            return topics
-        for ids in (previous.entities, previous.answered_entities):
-            if fitting := [one for one in self._entities(ids) if ends_for(self.ontology, declared, one.class_key)]:
-                return [Topic("", fitting)]
-        return []
+        if query.property not in (None, previous.property) or (query.property and has_pronoun):
+            return
+        kept = {"entities", "property", "end", "via", "via_end"}
+        if query.ask in ("before", "after"):
+            query.at = previous.answered_day
+        elif query.ask == "why":
+            kept |= {"others", "at", "at_is_assumed", "as_of"}
+        elif query.ask == "fact" and query.is_when:
+            query.others = previous.others or (
+                previous.answered_entities if len(previous.answered_entities) == 1 else []
+            )
+        else:
+            return
+        self.query = query.model_copy(update=previous.model_dump(include=kept))
 
     def _read_path(self, masked: str, topics: list[Topic]) -> None:
         query = self.query
-        declared, via = (self.ontology.properties.get(key or "") for key in (query.property, query.via))
-        if declared and via and self._read_two_hops(masked, topics, via, declared):
+        spelled = " ".join(entity.name for topic in topics for entity in topic.entities)
+        paths = Paths(self.ontology, self.form, properties_in_use(self.base, _ids(topics)), spelled)
+        names = [Name(topic.placeholder, [entity.class_key for entity in topic.entities]) for topic in topics]
+        may_hop = names and names[0].placeholder and query.ask in ("fact", "why")
+        if may_hop and (steps := paths.two_steps(masked, names[0])):
+            (via, query.via_end), (declared, query.end) = steps
+            query.via, query.property, query.entities = via.key, declared.key, _ids(topics[:1], self._fits(via))
             return
-        query.via = None
-        if not declared:
-            query.entities, query.others = (
-                [entity.id for topic in part for entity in topic.entities] for part in (topics[:1], topics[1:2])
-            )
+        if not (step := paths.one_step(masked, names)):
             return
-        first, *others = [topic for topic in topics if self._fitting(topic, declared)] or topics
-        found = self._fitting(first, declared) or first.entities
-        query.entities = [entity.id for entity in found]
-        query.end = self._end(masked, first, declared, ends_for(self.ontology, declared, found[0].class_key))
-        if others and not declared.datatype:
-            far_end = [
-                one for one in others[0].entities if set(ends_for(self.ontology, declared, one.class_key)) - {query.end}
-            ]
-            query.others = [entity.id for entity in far_end]
+        query.property, query.end = step.declared.key, step.end
+        fits = self._fits(step.declared)
+        if not (fitting := [topic for topic in topics if _ids([topic], fits)]):
+            return
+        others = [topic for topic in fitting[1:] if topic.placeholder]
+        query.entities, query.others = _ids(fitting[:1], fits), _ids(others[:1], self._fits(step.declared, step.end))
         if others and not query.others:
-            query.entities += [entity.id for topic in others for entity in self._fitting(topic, declared)]
-            query.names_several = len(query.entities) > len(found)
+            query.entities, query.names_several = _ids(fitting, fits), True
 
-    def _read_two_hops(self, masked: str, topics: list[Topic], via: Property, declared: Property) -> bool:
-        query = self.query
-        topic = next((topic for topic in topics if self._fitting(topic, via)), None)
-        found = self._fitting(topic, via) if topic else []
-        ends = ends_for(self.ontology, via, found[0].class_key) if found else []
-        if not (topic and (ends := [end for end in ends if ends_beyond(self.ontology, via, end, declared)])):
-            return False
-        query.entities = [entity.id for entity in found]
-        query.others = [entity.id for other in topics if other != topic for entity in other.entities]
-        query.via_end = self._end(masked, topic, via, ends)
-        beyond = ends_beyond(self.ontology, via, query.via_end or ends[0], declared)
-        query.end = query.via_end if via == declared else self._end(masked, topic, declared, beyond)
-        return True
-
-    def _fitting(self, topic: Topic, declared: Property) -> list[Entity]:
-        return [entity for entity in topic.entities if ends_for(self.ontology, declared, entity.class_key)]
-
-    def _end(self, masked: str, topic: Topic, declared: Property, ends: list[End]) -> End | None:
-        """None is either end. Each fact is shown whole, so that cannot mislead."""
-        if len(ends) == 1:
-            return ends[0]
-        if not ends or declared.symmetric or not topic.placeholder:
-            return None
-        if end := cues.end_by_word_order(masked, topic.placeholder, declared):
-            return cast(End, end)
-        if self.has_asked_for_an_end or not (declared.domain and declared.range):
-            return None
-        self.has_asked_for_an_end = True
-        return which_end(self.model, masked, topic.placeholder, declared)
+    def _fits(self, declared: Property, taken: End | None = None) -> Callable[[Entity], bool]:
+        return lambda entity: bool(set(ends_for(self.ontology, declared, entity.class_key)) - {taken})
 
     def _assume_days(self) -> None:
         """A question in the present tense is about today, or about the day on which the belief was held."""

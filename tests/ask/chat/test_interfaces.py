@@ -10,9 +10,9 @@ from kb.llm import config
 from kb.models import Answer, Fact, Pending
 from tests.fixtures.ledger import said
 from tests.fixtures.pending import JOINED, reading_of
-from tests.fixtures.talk import REED, form, post
+from tests.fixtures.talk import REED, picks, post
 
-WHO = "Who leads Project Reed?"
+WHO = "Who steers Project Reed?"
 
 
 def asking(client, base, question=WHO, **more):
@@ -29,7 +29,7 @@ def streamed(client, url, question=WHO):
 
 
 def test_a_conversation_is_its_users_alone(firm, api, signed_in, viewer, admin, endpoint):
-    endpoint.script(form("leads"))
+    endpoint.script(picks("leads"))
     first = asking(api(viewer), firm).json()
     assert first["facts"][0]["evidence"][0]["document"]["name"] == "handover"
     following = {"question": "And in 2022?", "conversation": first["conversation"]}
@@ -43,7 +43,7 @@ def test_a_conversation_is_its_users_alone(firm, api, signed_in, viewer, admin, 
 def test_a_failure_is_an_error_and_never_an_answer(firm, api, signed_in, viewer, endpoint):
     client = api(viewer)
     assert [asking(client, firm, text).status_code for text in (" ", "x" * 501, "a\0b")] == [400] * 3
-    endpoint.script(form("invented_property"))
+    endpoint.script(*["Zed leads it."] * 3)
     assert asking(client, firm).status_code == 502
     endpoint.default = endpoint.error(503)
     assert asking(client, firm).status_code == 503
@@ -65,7 +65,7 @@ def test_the_page_streams_the_wait_for_the_model_and_then_the_answer(firm, signe
     found = config.endpoint
     monkeypatch.setattr(config, "endpoint", lambda report: (report("Fetching the model: 40%"), found(report))[1])
     post(firm, "<i>memo</i>", "2025", said("<b>Pia<b>", "leads", REED, "2025"))
-    endpoint.script(form("leads"))
+    endpoint.script(picks("leads"))
     waiting, _reading, answered = streamed(signed_in(viewer), page(firm))
     assert "Fetching the model: 40%" in waiting["progress"]
     assert "&lt;b&gt;Pia" in answered["html"] and "<i>" not in answered["html"] and "?quote=" in answered["html"]
@@ -73,7 +73,7 @@ def test_the_page_streams_the_wait_for_the_model_and_then_the_answer(firm, signe
 
 
 def test_a_long_conversation_costs_no_more_queries(talk, firm, signed_in, admin, django_assert_max_num_queries):
-    talk(WHO, form("leads"))
+    talk(WHO, picks("leads"))
     for year in range(2021, 2026):
         talk(f"And in {year}?")
     client = signed_in(admin)
@@ -92,7 +92,7 @@ def test_a_link_starts_only_a_question_and_only_from_here(base, signed_in, admin
 
 @pytest.mark.browser
 def test_asking_and_following_up_by_keyboard(tab, firm, endpoint):
-    endpoint.script(form("leads"))
+    endpoint.script(picks("leads"))
     tab.goto(page(firm, q=WHO))
     tab.get_by_text("Omar Haddad.").wait_for()
     tab.keyboard.type("And in 2022?\n")
@@ -102,6 +102,6 @@ def test_asking_and_following_up_by_keyboard(tab, firm, endpoint):
 
 
 def test_the_command_prints_quotes_and_follows_up(firm, endpoint):
-    endpoint.script(form("leads"))
+    endpoint.script(picks("leads"))
     call_command("ask", WHO, "--then", "And in 2022?", stdout=(out := StringIO()))
     assert "(handover, 2023-03-01)" in out.getvalue() and "In 2022: Ines Okoro." in out.getvalue()

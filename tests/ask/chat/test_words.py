@@ -64,6 +64,7 @@ def test_which_date_is_on_the_bases_own_clock(words, day):
         ("Who reports to P?", "reports to", "object"),
         ("Who does P report to?", "reports to", "subject"),
         ("Who are P's direct reports?", "reports to", None),
+        ("Who are P's suppliers?", "supplies", "object"),
         ("Who is supplied by P?", "supplies", "subject"),
         ("Who is the father of P?", "father", None),
     ],
