@@ -1,6 +1,6 @@
 """The model-labelled items of `bench_govern`. Each is a few documents that leave one item in a queue.
 
-A line `== QUEUE` opens a section, and blank lines separate its items:
+A line `== QUEUE` opens a section, with any notes right under it. Blank lines separate its items:
 
     # KIND: RIGHT ACTION [DATE], ANOTHER RIGHT ACTION     `?` when only a person can know
     DATE NAME: TEXT => SUBJECT | PROPERTY | OBJECT OR VALUE | START..END @CONFIDENCE; ANOTHER STATEMENT
