@@ -204,6 +204,8 @@ def latest_lines(result: Result) -> Iterator[str]:
     article = result.articles[-1]
     own = _scores([article], "after")
     yield read_line(f"{len(result.articles)}/{result.articles_planned} {article.title}", article.read)
+    if article.review and article.review.error:
+        yield f"  Errata FAILED: {article.review.error}"
     yield (
         f"  {own.facts} facts, recall {percent(own.recall)} of {len(article.gold)}; so far recall "
         f"{percent(result.recall)}, strict precision {percent(result.strict_precision)}"

@@ -6,7 +6,8 @@ from collections import Counter
 from collections.abc import Iterable
 
 from kb.ontology.schema import Class, Ontology, Property, Term
-from kb.reading.english.cues import cues_of, stem
+from kb.reading.english import countries
+from kb.reading.english.cues import cues_of, is_about_places, stem
 from kb.reading.english.words import FUNCTION_WORDS, WORD
 
 MAX_PROPERTIES = 36
@@ -23,11 +24,11 @@ def properties_for(ontology: Ontology, text: str, among: Iterable[Property] | No
     declared = list(ontology.properties.values() if among is None else among)
     if len(declared) <= MAX_PROPERTIES:
         return declared
-    stems = _stems(text)
+    stems, names_a_country = _stems(text), bool(countries.find(text))
 
     def rank(each: Property) -> tuple[float, ...]:
         label, cues = _stems(each.title), cues_of(each, ontology)
-        share = len(label & stems) / (len(label) or 1)
+        share = 1 if names_a_country and is_about_places(each) else len(label & stems) / (len(label) or 1)
         has_synonym = any(pattern.search(text) for pattern in cues.synonyms)
         is_signalled = share == 1 or has_synonym or bool(cues.stems & stems)
         return is_signalled and not each.iri, share, has_synonym, not each.iri, bool(cues.stems & stems)

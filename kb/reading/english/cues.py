@@ -5,7 +5,9 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from kb.ontology.schema import Ontology, Property
-from kb.reading.english.words import FUNCTION_WORDS, JOBS, LEXICON, WORD, any_of
+from kb.reading.english.words import FUNCTION_WORDS, JOBS, LEXICON, WORD, any_of, phrases
+
+WHEREABOUTS, NATIONALITY = phrases("whereabouts"), phrases("nationality")
 
 _TITLES = "job title|title|position|occupation|role|post"
 
@@ -64,6 +66,11 @@ def stem(word: str) -> str:
 def cues_of(declared: Property, ontology: Ontology) -> Cues:
     ends = (ontology.classes[key].title for key in (*declared.domain, *declared.range) if key in ontology.classes)
     return _cues(declared.title, declared.description, " ".join(ends).lower())
+
+
+def is_about_places(declared: Property) -> bool:
+    """Whether prose gives it with no cue: by a comma, an "in" or a country's adjective."""
+    return bool(WHEREABOUTS.search(declared.title) or NATIONALITY.search(declared.title))
 
 
 def takes_titles(declared: Property) -> bool:

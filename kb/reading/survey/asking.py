@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from kb.llm.client import Model
 from kb.ontology.schema import Ontology, Property
+from kb.reading.english.cues import is_about_places
 from kb.reading.proposals import Proposal, Proposed
 from kb.reading.questions import prompts, wording
 from kb.reading.questions.scenes import Scene
@@ -11,7 +12,7 @@ from kb.reading.questions.things import Spot, Thing
 from kb.reading.results import Dropped
 from kb.reading.survey import leads
 from kb.reading.survey.leads import Lead
-from kb.reading.survey.places import Places, is_about_places
+from kb.reading.survey.places import Places
 
 MAX_QUESTIONS = 48
 LEAST_PROMISE = 0.36

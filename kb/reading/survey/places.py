@@ -6,13 +6,12 @@ from collections.abc import Iterator, Sequence
 
 from kb.ontology.schema import Ontology, Property
 from kb.reading.english import countries
-from kb.reading.english.words import phrases
+from kb.reading.english.cues import NATIONALITY, WHEREABOUTS, is_about_places
 from kb.reading.questions.scenes import Scene
 from kb.reading.questions.things import Spot, Thing
 from kb.reading.survey.leads import Lead, fits, is_adjective
 from kb.reading.survey.names import is_a_language
 
-_WHEREABOUTS, _NATIONALITY = phrases("whereabouts"), phrases("nationality")
 _WITHIN = re.compile(
     r"""["”)]?(?: \([^()]*\))?(?:,|,? (?:(?:is|are|located|situated|lies) )*(?:in|within|of))(?: [a-z-]+){0,5} """
 )
@@ -23,14 +22,10 @@ _BESIDE = re.compile(r"\b(?:near|from|between|to|with|by|(?:north|south|east|wes
 _MOST_COUNTRIES = 2
 
 
-def is_about_places(declared: Property) -> bool:
-    return bool(_WHEREABOUTS.search(declared.title) or _NATIONALITY.search(declared.title))
-
-
 class Places:
     def __init__(self, properties: Sequence[Property], ontology: Ontology) -> None:
         self.ontology = ontology
-        self.whereabouts = [each for each in properties if _WHEREABOUTS.search(each.title)]
+        self.whereabouts = [each for each in properties if WHEREABOUTS.search(each.title)]
         self.origins = [each for each in properties if is_about_places(each)]
 
     def in_sentence(self, scene: Scene, topic: Thing | None) -> Iterator[Lead]:
@@ -73,8 +68,8 @@ class Places:
                 target = Spot(0, 0, "implied", country)
                 for declared in self.origins:
                     # Only a property meant for countries: "located in" follows from it, or takes a smaller place.
-                    if _NATIONALITY.search(declared.title) and fits(self.ontology, declared, spot, target):
-                        promise = (0.6 if _WHEREABOUTS.search(declared.title) else 0.45) / (1 + rank / 2)
+                    if NATIONALITY.search(declared.title) and fits(self.ontology, declared, spot, target):
+                        promise = (0.6 if WHEREABOUTS.search(declared.title) else 0.45) / (1 + rank / 2)
                         yield Lead(scene, declared, spot, target, promise, declared.title, is_inferred=True)
 
     def _leads(
