@@ -27,7 +27,7 @@ class Outcome(BaseModel):
     id: str
     queue: str
     kind: str
-    # False when its documents left nothing in its queue, as when the finder does not pair two names.
+    # False when the governor was given nothing: the finder did not pair two names, or it may be a namesake.
     raised: bool
     # The governor acted, and nothing of the item is left for a person.
     settled: bool

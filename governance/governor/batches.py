@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, Field, ValidationError
 
-from governance.duplicates.pairs import Side
+from governance.duplicates.sides import Side
 from governance.governor.items import DATE_FIELDS, KINDS, Item, Passage, Stated, Verdict, passage_of, target_words
 from governance.governor.precedents import Precedent
 from governance.models import Topic

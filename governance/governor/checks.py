@@ -5,7 +5,9 @@ from typing import cast
 
 from django.utils.translation import gettext as _
 
+from governance.duplicates.wording import CAUTIONS
 from governance.governor.items import DATE_FIELDS, Item, Passage, Verdict
+from governance.governor.links import share_a_fact
 from governance.governor.precedents import Precedent
 from governance.governor.rewordings import current_versions
 from governance.governor.words import names_target, share_named, written_dates
@@ -16,6 +18,8 @@ from kb.timewords import DateOrder
 
 SURE, SURE_WITH_PRECEDENT = 0.85, 0.75
 _FEWEST_WORDS = 2
+# The cautions against a merge that other evidence can outweigh.
+_OUTWEIGHED = ("extra_word", "legal_forms")
 
 
 def obstacle(base: Base, item: Item, verdict: Verdict, precedents: Sequence[Precedent]) -> str:
@@ -81,9 +85,12 @@ def _against_a_person(base: Base, item: Item, verdict: Verdict, bearing: Sequenc
 
 
 def _on_names_alone(item: Item, verdict: Verdict) -> str:
-    if item.pair and verdict.kind == "merge" and {"number", "ambiguous"}.intersection(item.pair["cautions"]):
-        return _("The names differ by a number, or one of them also fits a third entity, so only a person merges them.")
-    return ""
+    if not item.pair or verdict.kind != "merge":
+        return ""
+    pair = item.pair
+    is_borne_out = pair["signal"] == "other_name" or share_a_fact(pair["entity"], pair["into"])
+    cautions = [caution for caution in pair["cautions"] if not (is_borne_out and caution in _OUTWEIGHED)]
+    return _("Only a person merges such names. %(caution)s") % {"caution": CAUTIONS[cautions[0]]} if cautions else ""
 
 
 def _too_unsure(verdict: Verdict, bearing: Sequence[Precedent]) -> str:

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any, Literal
 
 from django.db.models import Case, Exists, OuterRef, Q, QuerySet, Value, When
+from django.db.models.functions import Greatest, Least
 
 from governance.answers import answering, take_back
 from governance.governor.items import KINDS, Item
@@ -19,8 +20,11 @@ Status = Literal[
 ]
 
 _UNANSWERED = Q(action=None, agreed=None, row__isnull=False)
+# A pair keeps its row when a merge gives it another entity.
+_PAIRS = Pair.objects.alias(first=Least("entity", "into"), second=Greatest("entity", "into")).exclude(into=None)
+_SAME_PAIR = _PAIRS.filter(id=OuterRef("row"), first=OuterRef("aliases__0"), second=OuterRef("aliases__1"))
 _STILL_OPEN = (
-    Q(Exists(Pair.objects.filter(id=OuterRef("row"), into__isnull=False)), queue=Topic.DUPLICATES)
+    Q(Exists(_SAME_PAIR), queue=Topic.DUPLICATES)
     | Q(Exists(Fact.objects.current().filter(id=OuterRef("row"))), queue=Topic.FACTS)
     | Q(Exists(Conflict.objects.current().filter(id=OuterRef("row"))), queue=Topic.CONFLICTS)
 )

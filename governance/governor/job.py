@@ -18,7 +18,7 @@ from kb.ledger.queries import moment
 from kb.llm.client import Model
 from kb.models import Base, ModelCall
 from kb.ontology.store import ontology_of
-from kb.switches import GOVERNOR, is_on
+from kb.switches import GOVERNOR
 
 
 class Govern(Job):
@@ -33,13 +33,15 @@ class Govern(Job):
         return any(unseen(base, topic).exists() for topic in Topic)
 
     def steps(self, base: Base, model: Model) -> Iterator[Step]:
-        ask = _ask_one_by_one if model.is_local else _ask_together
         for topic in Topic:
             has_another_round = True
             while has_another_round:
                 before = moment(base)
                 for batch in backlog(base, topic):
-                    yield partial(ask, base, batch)
+                    if model.is_local:
+                        yield from (partial(_ask_alone, base, item) for item in batch)
+                    else:
+                        yield partial(_ask_together, base, batch)
                 # A merge gives other pairs a new side, and those go before any fact.
                 merges = base.actions.filter(at__gt=before, kind="merge", agent=GOVERNOR)
                 has_another_round = topic == Topic.DUPLICATES and merges.exists()
@@ -54,13 +56,10 @@ def _ask_together(base: Base, batch: Sequence[Item], model: Model) -> None:
         )
 
 
-def _ask_one_by_one(base: Base, batch: Sequence[Item], model: Model) -> None:
-    known = precedents(base, batch[0].topic)
-    for item in batch:
-        if is_on(base, GOVERNOR):
-            before = len(model.calls)
-            verdict, shown = questions.ask(model, base, item, to_show(known, [item]))
-            settle(base, item, verdict, Asking(model.name, shown, *_share(model.calls[before:], 0, 1)))
+def _ask_alone(base: Base, item: Item, model: Model) -> None:
+    before = len(model.calls)
+    verdict, shown = questions.ask(model, base, item, to_show(precedents(base, item.topic), [item]))
+    settle(base, item, verdict, Asking(model.name, shown, *_share(model.calls[before:], 0, 1)))
 
 
 def _share(calls: Sequence[ModelCall], place: int, among: int) -> tuple[int | None, int | None]:

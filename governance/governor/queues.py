@@ -26,14 +26,14 @@ _LABELS: Mapping[str, Words] = {
     "keep_apart": _("Keep them apart"),
     "confirm": _("Confirm it"),
     "reject": _("Reject it"),
-    "close_old": _("End A"),
-    "retime_new": _("Change B's start"),
+    "close_old": _("End fact 1"),
+    "retime_new": _("Change the start of fact 2"),
     "keep_both": _("Keep both"),
-    "reject_new": _("Reject B"),
+    "reject_new": _("Reject fact 2"),
 }
-_DATED = {"close_old": _("End A on %(date)s"), "retime_new": _("Start B on %(date)s")}
+_DATED = {"close_old": _("End fact 1 on %(date)s"), "retime_new": _("Start fact 2 on %(date)s")}
 _KEYS = {"close_old": "e", "retime_new": "d", "keep_both": "k", "reject_new": "2"}
-_DATE_LABELS = {"close_old": _("A ended"), "retime_new": _("B started")}
+_DATE_LABELS = {"close_old": _("Fact 1 ended"), "retime_new": _("Fact 2 started")}
 
 
 class _DecisionQueue(Queue[Decision]):
@@ -115,7 +115,7 @@ class Applied(_DecisionQueue):
 def _proposed_card(row: Decision, own: Card | None, shown: Mapping[int, Action]) -> Card:
     if own is None:
         return Card(str(row.id), _("This was settled a moment ago."), _as_seen(row), [])
-    choices = []
+    choices: list[Choice] = []
     for choice in own.choices:
         if choice.name == row.kind and (row.date or row.kind not in DATE_FIELDS):
             action = {**(choice.action or {}), **_values(row), **({"quote": row.quote} if row.quote else {})}
@@ -140,7 +140,9 @@ def _second_thoughts(row: Decision) -> Iterator[Choice]:
 
 
 def _as_seen(row: Decision) -> list[Exhibit]:
-    labels = (_("A, the earlier one"), _("B, the later one")) if row.queue == Topic.CONFLICTS else ("", "")
+    labels: Sequence[Words] = (
+        (_("Fact 1, the earlier one"), _("Fact 2, the later one")) if row.queue == Topic.CONFLICTS else ("", "")
+    )
     return [
         Exhibit(
             Sentence(**side["claim"]),

@@ -199,3 +199,11 @@ def test_duplicates_go_first_and_the_gate_holds_a_merge(governed):
 def test_with_nothing_to_ask_it_calls_no_model(governed):
     governed.add("note", "2024-01-05", "Ines is in Bern.", "Ines Vale | based_in | Bern")
     assert governed.run() == [] and governed.endpoint.requests == []
+
+
+def test_names_that_differ_by_a_word_or_a_number_are_not_merged_on_the_models_word(governed):
+    for name, town in (("Tarn Oil", "Hull"), ("Tarn Oil Shipping", "Bern"), ("Sedge", "Linz"), ("Sedge 2", "Graz")):
+        governed.add(name, "2024-01-05", f"{name} sells to {town} Stores.", f"{name} | supplies | {town}")
+    decisions = governed.run(action="merge", confidence=1)
+    assert [one.status for one in decisions] == ["proposed"] * 2
+    assert all("Only a person merges" in one.obstacle for one in decisions)

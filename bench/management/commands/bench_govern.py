@@ -17,7 +17,8 @@ from kb.errors import Invalid
 from kb.llm import config
 from kb.management.terminal import printable
 
-PARTS = ("tune", "test")
+# The files of each part. The extra items make the calibration rest on more than a handful of each kind of action.
+PARTS = {"tune": ("tune", "extra"), "test": ("test",)}
 
 
 class Command(BaseCommand):
@@ -40,7 +41,7 @@ class Command(BaseCommand):
             if options["calibrate"]:
                 self._calibrate(client)
             part = "tune" if options["calibrate"] else options["part"] or "test"
-            parts = PARTS if part == "all" else [part]
+            parts = list(PARTS) if part == "all" else [part]
             result = report.result_of({name: self._run(client, name, options["queue"]) for name in parts})
         write_json(output, result)
         for line in ("", *report.report_lines(result), "", f"Saved in {output}"):
@@ -48,7 +49,7 @@ class Command(BaseCommand):
 
     def _run(self, client: Api, part: str, queue: str | None = None) -> list[Outcome]:
         outcomes = []
-        for item in load_items(part):
+        for item in (item for name in PARTS[part] for item in load_items(name)):
             if queue in (None, item.queue):
                 outcomes.append(run_item(client, item))
                 self._say(report.item_line(outcomes[-1]))

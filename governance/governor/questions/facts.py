@@ -19,7 +19,7 @@ def _on_doubtful(judge: Judge, fact: Stated) -> Verdict:
     support = judge.best_support(fact)
     if support is None:
         return Verdict("", 0, "It has no quote to check it against.")
-    if support.stated >= _EVEN:
+    if support.unstated < _EVEN:
         return Verdict("confirm", support.stated, str(support), caveat=_against_confirming(judge, fact, support))
     return Verdict("reject", support.unstated, str(support), caveat=against_rejecting(fact, support))
 
@@ -39,6 +39,8 @@ def _against_confirming(judge: Judge, fact: Stated, support: Support) -> str:
     passage, view = support.passage, fact.view
     if hedge := signs.hedge(fact, passage):
         return f"The quote has the word “{hedge}”, so it may be no statement of fact."
+    if view["stale"] and not support.is_whole:
+        return "The sentence does not name both ends of the fact."
     if not view["object"] and not target_spans(fact, passage):
         return "The quote does not write out this value."
     if not view["valid_to"] and (support.ended > _EVEN or signs.is_given_up(fact, passage)):

@@ -43,9 +43,12 @@ class Support(NamedTuple):
 class Judge:
     def __init__(self, model: Model, base: Base) -> None:
         self.model, self.ontology, self.order = model, ontology_of(base), cast(DateOrder, base.date_order)
+        self._answers: dict[str, dict[str, float]] = {}
 
     def odds(self, question: Messages, options: Sequence[str]) -> dict[str, float]:
-        return self.model.choose(PURPOSE, question, options)
+        if (key := repr(question)) not in self._answers:
+            self._answers[key] = self.model.choose(PURPOSE, question, options)
+        return self._answers[key]
 
     def yes(self, question: Messages) -> float:
         return self.odds(question, (YES, NO))[YES]

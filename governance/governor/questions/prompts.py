@@ -88,11 +88,9 @@ def _names(one: tuple[str, str], other: tuple[str, str]) -> str:
 
 
 _NAMES = [
-    (("Obelix Mills plc", "Obelix Mills plc makes flour."), ("Obelix Mills", "Rhea left Obelix Mills."), YES),
     (("Obelix Mills", "Obelix Mills is in York."), ("Obelix Mills Asia", "Obelix Mills Asia is in Hanoi."), NO),
     (("Jonathan Pike", "Jonathan Pike edits the Gazette."), ("J. Pike", "Write to J. Pike at the Gazette."), YES),
     (("Ida Brandt", "Ida Brandt is a ship's cook."), ("Ada Brandt", "Judge Ada Brandt heard the case."), NO),
-    (("Sea Wren", "The Sea Wren was scrapped."), ("Sea Wren III", "Sea Wren III was launched."), NO),
     (("Lumen Arts Trust", "Dev Anand chairs Lumen Arts Trust."), ("LAT", "LAT's chair is Dev Anand."), YES),
     (("Royal Canal Board", "The Royal Canal Board runs locks."), ("RCB", "RCB won the cricket final."), NO),
     (("Arden Hotel", "Kestrel Bank owns the Arden Hotel."), ("Ardn Hotel", "Kestrel Bank sold the Ardn Hotel."), YES),
@@ -124,5 +122,5 @@ _RULINGS = [
 
 def about_precedents(precedents: Sequence[str], action: str, quotes: Sequence[str]) -> Messages:
     task = f"Does the reason for one of the rulings forbid the planned action too? Answer {YES} or {NO}."
-    examples = ((_ruling(*asked), answer) for *asked, answer in _RULINGS)
+    examples = ((_ruling(rulings, planned, said), answer) for rulings, planned, said, answer in _RULINGS)
     return _chat(task, examples, _ruling(precedents, action, quotes))

@@ -27,6 +27,12 @@ CANCELLING = any_of(
     r"""cancel\w* | void\w* | rescind\w* | revok\w+ | withdraw\w* | supersed\w+ | annul\w* | overrid\w+ | scrap\w*
     | (?:never|not) t(?:ake|ook) effect | in place of | instead of | replac\w+"""
 )
+ANOTHER = any_of(
+    r"""sister | brother | twin | cousin | (?:his|her|their) (?:son|daughter|father|mother|wife|husband) | namesake
+    | no relation | unrelated | separate | distinct | not to be confused | subsidiar\w+ | affiliate\w* | parent company
+    | spin-?off | joint venture | the group's | (?:\w+an|\w+ish|\w+ese) (?:arm|branch|unit)"""
+)
+CLOSING = any_of(r"clos(?:e|es|ed) | shut\w* | surrender\w* | handed back | moved out | lapsed | expired")
 HEDGING = any_of(r"tbc | tbd | to be (?:confirmed|decided) | unconfirmed | provisional\w* | draft | maybe | reportedly")
 
 
@@ -48,7 +54,7 @@ def date_mentions(fact: Stated, passage: Passage, order: DateOrder) -> Iterator[
         if role == "end" and text[: date.start].lower().endswith(("not until ", "not before ")):
             role = "start"
         elif role == "point":
-            role = "end" if signs.ENDS.search(clause) else "start"
+            role = "end" if signs.ENDS.search(clause) or CLOSING.search(clause) else "start"
         if role != "none" and (date.start, date.end) not in value:
             yield Mention(date, days, role)
 
