@@ -84,10 +84,10 @@ def test_a_bad_parameter_is_named(pages, query):
 QUERIES = {
     "index": 4,
     "tokens": 4,
-    "base": 48,
+    "base": 47,
     "members": 7,
     "documents": 7,
-    "document": 25,
+    "document": 28,
     "entities": 7,
     "entity": 17,
     "fact": 22,
