@@ -64,7 +64,7 @@ class Axis:
         return [
             (self.span(day, day).x, day.isoformat()[: 4 if step >= 12 else 7])
             for day in days
-            if self._place(day.toordinal()) < 94
+            if self._place(day.toordinal()) < (93 if step >= 12 else 87)
         ]
 
     def _place(self, day: int) -> float:

@@ -115,6 +115,7 @@ class Fact(Recorded):
                     ("fact_ends", "holds_to", Q(holds_to__isnull=False)),
                     ("fact_due", "value", HAS_A_DATE_VALUE),
                     ("fact_doubtful", "id", Q(confidence__lt=0.75, stale=False, derived=False)),
+                    ("fact_disputed", "id", Q(disputed=True)),
                     ("fact_stale", "id", Q(stale=True, derived=False)),
                 )
             ),

@@ -53,7 +53,7 @@ def test_upload_read_review_and_revert_by_keyboard(tab, pages, endpoint):
 
     follow(tab, tab.locator(f"#nav-sidebar a[href='{pages.url('review')}']"))
     expect(tab.locator(".excerpt mark").last).to_have_text("Omar Haddad has led Project Reed since June 2024.")
-    expect(tab.locator("form.option .timeline").first).to_contain_text("March 2022 to 31 May 2024")
+    expect(tab.locator("form.option", has_text="Fact 1 ended")).to_contain_text("March 2022 to 31 May 2024")
     tab.keyboard.press("d")
     tab.keyboard.type("2025")
     tab.keyboard.press("Escape")

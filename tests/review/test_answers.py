@@ -109,6 +109,13 @@ def test_a_fact_that_others_are_derived_from_comes_before_its_like(desk, base, a
     assert [card.facts[0]["subject"]["name"] for card in desk.cards("doubtful")] == ["Bo", "Ana"]
 
 
+def test_a_doubtful_successor_takes_over_once_it_is_confirmed_from_its_conflict(desk, base, tell):
+    tell(base, "first", "Ines", valid_from="2022")
+    tell(base, "second", "Omar", valid_from="2024", confidence=0.6)
+    desk.answer("conflicts", "confirm_new")
+    assert (desk.facts()[0][2], sum(counts(base).values())) == ("2023-12-31", 0)
+
+
 def test_a_stale_fact_is_confirmed_or_ended(desk, base, tell):
     tell(base, "roster", "Ana", "Bo", project=None, valid_from="2020")
     tell(base, "roster", "Cy", project=None, valid_from="2020")

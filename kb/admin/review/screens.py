@@ -16,6 +16,8 @@ from kb.ontology.store import ontology_of
 from kb.review.registry import cards_of, tabs
 from kb.review.undoing import last_answer
 
+_LISTED = 25
+
 
 class Notice(NamedTuple):
     words: str
@@ -36,7 +38,7 @@ def screen(
         # Counted in the query that ranks them, since filtering is the costly part.
         rows = rows.annotate(found=Window(Count("*")))
     if place.is_list:
-        page = paged(visit.request, rows)
+        page = paged(visit.request, rows, size=_LISTED)
         first, context = page.rows[:1], _list(place, page)
     else:
         first = list(rows[place.skipped : place.skipped + 1])

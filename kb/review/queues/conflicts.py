@@ -44,6 +44,9 @@ class Conflicts(Queue[Conflict]):
         return Conflict.objects.current().filter(base=base).select_related("old", "new")
 
     def weighed(self, base: Base, rows: QuerySet[Conflict]) -> QuerySet[Conflict]:
+        # True of every open conflict. Saying it lets the joins read the disputed facts alone.
+        for side in ("old", "new"):
+            rows = rows.filter(**{f"{side}__base": base, f"{side}__disputed": True, f"{side}__recorded_to": None})
         return rows.alias(resting=facts_resting(base, "old__") + facts_resting(base, "new__"))
 
     def ranked(self, rows: QuerySet[Conflict]) -> QuerySet[Conflict]:
@@ -61,6 +64,9 @@ def conflict_card(conflict: ConflictView, ontology: Ontology) -> Card:
         return {"kind": kind, "conflict": conflict["id"]}
 
     choices = []
+    if conflict["reason"] == "low_confidence":
+        confirming = {"kind": "confirm", "fact": new["id"]}
+        choices.append(Choice("confirm_new", _("Fact 2 is right, and takes over"), "c", "", confirming))
     if declared.temporal != "timeless":
         # Ending it where the other starts needs no date, unless that leaves it no day.
         follows = bool(new["opening"] and (new["holds_from"] or "") > (old["holds_from"] or ""))
