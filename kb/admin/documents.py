@@ -147,7 +147,7 @@ def _text(visit: BaseVisit, shown: Document) -> dict[str, Any]:
         "margin": annotated(visit.base, passage, sought),
         "windows": {
             "previous_link": passage.start and link(passage.previous_start),
-            "next_link": passage.end < passage.length and link(passage.end),
+            "next_link": not passage.is_last and link(passage.end),
         },
     }
 

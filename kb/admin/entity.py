@@ -12,6 +12,7 @@ from kb.admin import lanes
 from kb.admin.clocks import Clocks, ClocksForm, clocks_context, read_clocks
 from kb.admin.fact_rows import rows_for
 from kb.admin.graphs import neighbourhood
+from kb.admin.links import link_to
 from kb.admin.lookups import entity_in
 from kb.admin.paging import paged
 from kb.admin.timelines import MOST_ROWS, draw
@@ -58,7 +59,7 @@ def entity(visit: BaseVisit, entity_id: int) -> HttpResponse:
 
 def _facts(visit: BaseVisit, shown: Alias, clocks: Clocks, lane: lanes.LaneKey | None) -> dict[str, Any]:
     def link(route: str, row_id: int, **more: object) -> str:
-        return clocks.kept_in(visit.url(route, row_id), **more)
+        return clocks.kept_in(link_to(f"admin:{route}", visit.base.id, row_id), **more)
 
     def lane_link(key: lanes.LaneKey) -> str:
         return link("entity", shown.id, property=key[0], **({"incoming": 1} if key[1] else {}))

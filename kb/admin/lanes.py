@@ -4,7 +4,8 @@ from itertools import chain, zip_longest
 from typing import NamedTuple
 
 from django.contrib.postgres.aggregates import ArrayAgg
-from django.db.models import BooleanField, Count, ExpressionWrapper, F, Func, Q, QuerySet
+from django.contrib.postgres.fields import ArrayField
+from django.db.models import BigIntegerField, BooleanField, Count, ExpressionWrapper, F, Func, Q, QuerySet
 from django.db.models.functions import ExtractYear
 
 from kb.models import Fact
@@ -12,6 +13,10 @@ from kb.models import Fact
 MOST_FACTS = 25
 MOST_YEARS = 40
 LATEST_FIRST = (F("holds_from").desc(nulls_last=True), F("id").desc())
+# The same order. Picking a few from each lane is much faster than the full sort of an ordered aggregate.
+_LATEST = (
+    "ARRAY(SELECT id FROM unnest(%(expressions)s) f(day, id) ORDER BY day DESC NULLS LAST, id DESC LIMIT %(most)s)"
+)
 
 # A property, and whether the entity is its object.
 LaneKey = tuple[str, bool]
@@ -26,7 +31,13 @@ class Selection(NamedTuple):
 def latest_of_each_lane(facts: QuerySet[Fact], entity_id: int) -> Selection:
     """The lanes share the room evenly, and each gets at least one fact."""
     lanes = facts.annotate(incoming=ExpressionWrapper(~Q(subject_id=entity_id), BooleanField()))
-    latest = Func(ArrayAgg("id", order_by=LATEST_FIRST), template=f"(%(expressions)s)[:{MOST_FACTS}]")
+    latest = Func(
+        ArrayAgg("holds_from"),
+        ArrayAgg("id"),
+        template=_LATEST,
+        most=MOST_FACTS,
+        output_field=ArrayField(BigIntegerField()),
+    )
     found = list(lanes.values_list("property", "incoming").annotate(total=Count("id"), latest=latest))
     in_turn = [fact for fact in chain.from_iterable(zip_longest(*(lane[3] for lane in found))) if fact]
     chosen = Fact.objects.filter(id__in=in_turn[: max(MOST_FACTS, len(found))]).order_by("property", "holds_from", "id")

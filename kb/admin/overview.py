@@ -88,7 +88,9 @@ def _work(visit: BaseVisit) -> dict[str, Any]:
     failed = base.readings.filter(
         state=Reading.State.FAILED, version__counts=True, version__document__current=F("version")
     )
-    jobs = [(job, job.describe(base)) for job in all_jobs()]
+    # Most often each has seen the latest write, and one query says so for all.
+    done = set(base.jobs.filter(checked=base.head, error="").values_list("kind", flat=True))
+    jobs = [(job, job.describe(base)) for job in all_jobs() if job.kind not in done]
     counts = {"unread": unread.count(), "failed": failed.count()}
     documents = documents_of(base)
     # "reading" sorts after "queued".

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from django.db.models import QuerySet, Value
-from django.db.models.functions import Length, Lower, StrIndex, Substr
+from django.db.models import Func, IntegerField, QuerySet, Value
+from django.db.models.functions import Lower, StrIndex, Substr
 
 from kb.documents.limits import MAX_CHARACTERS
 from kb.models import Statement, Version
@@ -22,7 +22,9 @@ class Passage:
     version: Version
     start: int
     text: str
-    length: int
+    is_last: bool
+    # Of the whole text. PostgreSQL knows it without unpacking the text, as it must to count characters.
+    total_bytes: int
 
     @property
     def end(self) -> int:
@@ -30,11 +32,12 @@ class Passage:
 
     @property
     def is_whole(self) -> bool:
-        return len(self.text) == self.length
+        return self.is_last and not self.start
 
     @property
     def percent(self) -> int:
-        return 100 * self.end // self.length
+        bytes_each = len(self.text.encode()) / len(self.text) if self.text else 1
+        return 100 if self.is_last else min(99, int(100 * self.end * bytes_each / self.total_bytes))
 
     @property
     def previous_start(self) -> int:
@@ -49,18 +52,19 @@ def passage_from(version: Version, start: int) -> Passage:
     """It starts and ends with a line, where one is near."""
     start = min(start, MAX_CHARACTERS)
     lead = min(start, _LINE)
-    found, length = Version.objects.values_list(Substr("text", start - lead + 1, lead + WINDOW), Length("text")).get(
+    size = Func("text", function="octet_length", output_field=IntegerField())
+    found, total = Version.objects.values_list(Substr("text", start - lead + 1, lead + WINDOW + 1), size).get(
         id=version.id
     )
-    start = min(start, length)
-    before, text = found[:lead], found[lead:]
+    before, rest = found[:lead], found[lead:]
+    text = rest[:WINDOW]
     starts = _quote_starts(version).filter(quote_start__range=(start, start + WINDOW)).order_by("quote_start")
     if beyond := starts[MOST_QUOTES : MOST_QUOTES + 1]:
         text = text[: beyond[0] - start]
-    if start + len(text) < length:
+    if text != rest:
         text = text[: text.rfind("\n", max(len(text) - 3 * _LINE, 1)) + 1 or len(text)]
     head = before.rpartition("\n")[2] if text and ("\n" in before or start == lead) else ""
-    return Passage(version, start - len(head), head + text, length)
+    return Passage(version, start - len(head), head + text, text == rest, total)
 
 
 def find_words(version: Version, words: str, after: int) -> Span | None:

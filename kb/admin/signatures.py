@@ -10,7 +10,7 @@ from django.utils.text import Truncator
 from django.utils.translation import gettext_lazy as _
 
 from kb.admin.decisions import DecisionForm, decide
-from kb.admin.paging import paged
+from kb.admin.paging import FACTS_A_PAGE, paged
 from kb.admin.visits import FORM, WRITE, BaseVisit, base_page
 from kb.alignment.candidates import Candidate, fitting
 from kb.alignment.describe import describe_signatures
@@ -102,7 +102,7 @@ def titles(visit: BaseVisit) -> dict[str, Any]:
 @base_page(Role.VIEWER)
 def signatures(visit: BaseVisit) -> HttpResponse:
     standing: Standing = next((tab for tab in TABS if tab == visit.request.GET.get("show")), "unbound")
-    listed = paged(visit.request, commonest_first(find_signatures(visit.base, standing)))
+    listed = paged(visit.request, commonest_first(find_signatures(visit.base, standing)), size=FACTS_A_PAGE)
     return visit.render(
         "signatures",
         _("Phrases"),

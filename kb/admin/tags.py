@@ -8,6 +8,7 @@ from django.utils.translation import gettext_lazy as _
 
 from kb.access import bases_of
 from kb.admin.clocks import just_before
+from kb.admin.links import link_to
 from kb.admin.parts import Part
 from kb.admin.summaries import in_language
 from kb.documents.versions import state_of
@@ -24,6 +25,7 @@ AGENTS = {
 }
 
 register = template.Library()
+register.simple_tag(link_to)
 register.filter(in_language)
 register.filter(just_before)
 register.filter(spell_instant)

@@ -37,11 +37,14 @@ def test_the_graph_follows_both_clocks_and_its_links_keep_them(pages, base, tell
 def test_a_crowded_lane_leaves_room_for_the_others_and_pages_through_all_its_facts(pages, base, tell, monkeypatch):
     monkeypatch.setattr(lanes, "MOST_FACTS", 4)
     tell(base, "lead", "Ines", valid_from="2001")
-    crew = {f"Crew {number}" for number in range(15)}
-    tell(base, "team", *crew, property="works_on")
+    crew = [f"Crew {number}" for number in range(15)]
+    for number in (14, 13, 12):
+        tell(base, crew[number], crew[number], property="works_on", valid_from=str(2000 + number))
+    tell(base, "team", *crew[:12], property="works_on", valid_from="2005")
     response = pages.get("entity", entity("Project Reed"))
     leads, works_on = response.context["picture"].lanes
     assert [(len(lane.bars), lane.left_out) for lane in (leads, works_on)] == [(1, 0), (3, 12)]
+    assert [bar.label for bar in works_on.bars] == ["Crew 12", "Crew 13", "Crew 14"]
     assert neighbours(response)["and 12 more"].link == works_on.link
     seen, link = [], works_on.link
     while link:
