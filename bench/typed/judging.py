@@ -13,7 +13,7 @@ from kb.llm.client import Model
 from kb.ontology.schema import Property
 from kb.reading.questions.wording import stated
 
-PROBES = 3
+PROBES = 2
 
 # The judge's variables, and those of the product that they stand in for.
 _VARIABLES = {
@@ -58,7 +58,7 @@ class Judge:
     def accepts(self, statement: str) -> bool:
         messages = [
             {"role": "system", "content": _INSTRUCTIONS},
-            {"role": "user", "content": f"Article:\n{self.article.text}\n\nStatement: {statement}. True or false?"},
+            {"role": "user", "content": f"Article:\n{self.article.text}\n\nStatement: {statement}."},
         ]
         return self.model.choose("judge", messages, ["true", "false"])["true"] > 0.5
 

@@ -26,7 +26,8 @@ class Scores(BaseModel):
     strict_precision: float | None
     # A sampled fact is right when it is labelled or the judge accepts it.
     judged_precision: float | None
-    judge_alone: float | None
+    # Of the facts that are not labelled, the share that the judge accepts.
+    unlabelled_accepted: float | None
 
 
 class Errata(BaseModel):
@@ -135,7 +136,7 @@ def _scores(done: Sequence[ArticleResult], moment: Moment) -> Scores:
         recall_one_each=share(len(_said(done, moment, most=1)), len(gold)),
         strict_precision=_labelled(rows),
         judged_precision=_judged(rows, _is_right),
-        judge_alone=_judged(rows, lambda row: bool(row.accepted)),
+        unlabelled_accepted=_judged([row for row in rows if not row.labels], _is_right),
     )
 
 
@@ -259,8 +260,8 @@ def _score_lines(scores: Scores) -> Iterator[str]:
         f"cross-sentence {percent(scores.recall_cross_sentence)}"
     )
     yield (
-        f"precision      strict {percent(scores.strict_precision)}, judged {percent(scores.judged_precision)}, "
-        f"by the judge alone {percent(scores.judge_alone)}"
+        f"precision      strict {percent(scores.strict_precision)}, judged {percent(scores.judged_precision)} "
+        f"(the judge accepts {percent(scores.unlabelled_accepted)} of the unlabelled facts)"
     )
 
 

@@ -22,14 +22,14 @@ from kb.models import ModelCall
 from kb.ontology.schema import Ontology
 from kb.reading.questions.wording import stated
 
-# Of each fate in an article, such as "asserted, and kept".
-SAMPLE = 8
+# Of an article's unlabelled facts of each fate, such as "asserted, and kept".
+SAMPLE = 4
 
 Standing = Literal["asserted", "derived", "absent"]
 
 
 class Scored(BaseModel):
-    """A fact, and how it stood `before` and `after` errata. A judged one stands for `weight` facts of its fate."""
+    """A fact, and how it stood `before` and `after` errata. In a judged run it stands for `weight` facts."""
 
     statement: str
     property: str
@@ -114,7 +114,10 @@ def _judge(result: ArticleResult, judge: Judge, ontology: Ontology, ids: Mapping
     def fate(row: Scored) -> tuple[str, str]:
         return row.before, row.after
 
-    for _, group in groupby(sorted(result.facts, key=fate), fate):
+    # The annotators have judged these.
+    for row in result.facts:
+        row.weight = 1 if row.labels else 0
+    for _, group in groupby(sorted((row for row in result.facts if not row.labels), key=fate), fate):
         rows = list(group)
         sample = Random(result.title).sample(rows, min(SAMPLE, len(rows)))
         for row in sample:

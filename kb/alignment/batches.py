@@ -46,7 +46,8 @@ def choices(
         }
         for question in questions
     ]
-    context = {"properties": [_described(declared) for declared in offered.values()]}
+    # Code has checked their domains and ranges, which would be half of the request.
+    context = {"properties": {key: _meaning(declared) for key, declared in offered.items()}}
     fields = {"options": {"type": "array", "items": {"type": "string"}}}
     return {
         index: [each for each in questions[index].candidates if each.code in answer["options"]]
@@ -97,6 +98,10 @@ def _is_answer(answer: Any, fields: dict[str, Any]) -> bool:
 
 def _class_title(key: str, ontology: Ontology) -> str:
     return ontology.classes[key].title if key in ontology.classes else key
+
+
+def _meaning(declared: Property) -> str:
+    return f"{declared.title}. {declared.description[:_LONGEST_TEXT]}".strip()
 
 
 def _described(declared: Property) -> dict[str, Any]:

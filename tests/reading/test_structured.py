@@ -198,3 +198,13 @@ def test_an_unknown_reader_is_named(read_text, settings):
     settings.FACTLEDGER_READER = "guess"
     with pytest.raises(Invalid, match="FACTLEDGER_READER: must be structured or questions"):
         read_text("Ada works at Norvik.")
+
+
+def test_a_quote_may_be_that_of_the_statement_before(endpoint, read_text):
+    text = "Ada and Bo work for Norvik."
+    claim = {"subject_class": "person", "property": "works_for", "object": "Norvik"}
+    quotes = [("Bo", "same"), ("Ada", text), ("Bo", "same")]
+    endpoint.script({"statements": [claim | {"subject": name, "quote": quote} for name, quote in quotes]})
+    reading = read_text(text)
+    assert [(each.subject.name, each.quote) for each in reading.statements] == [("Ada", text), ("Bo", text)]
+    assert [drop.reason for drop in reading.drops] == ["malformed"]

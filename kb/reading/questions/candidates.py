@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from kb import amounts
 from kb.ontology.schema import Ontology, Property
-from kb.reading.english import countries, signs
+from kb.reading.english import signs
 from kb.reading.english.cues import Cues, takes_titles
 from kb.reading.english.sentences import FIELD
 from kb.reading.questions.references import References
@@ -94,9 +94,7 @@ def has_a_lead(scene: Scene, candidate: Candidate) -> bool:
     """Under a large ontology too many properties fit any two names for those with no cue to be asked."""
     if not candidate.target.thing:
         return bool(candidate.cues) or candidate.target.kind == "title"
-    return bool(candidate.cues) and not any(
-        countries.is_adjective(scene.text[spot.start : spot.end]) for spot in candidate.spots
-    )
+    return bool(candidate.cues) and all(spot in scene.nouns for spot in candidate.spots)
 
 
 def _in_sentence(*ends: Spot) -> list[Spot]:

@@ -91,14 +91,16 @@ def propose(model: Model, ontology: Ontology, text: str, context: Context) -> Pr
     proposals = [proposal for claim in (*claims, *loose) if (proposal := _proposal(claim))]
     if surveyed:
         timeless = survey(model, ontology, text, scenes, references.topic)
-        linked = {_ends(each) for each in timeless.proposals}
-        proposals = [each for each in proposals if each.property or _ends(each) not in linked] + timeless.proposals
+        proposals = [each for each in proposals if each.property or not _is_read(each, timeless.proposals)]
+        proposals += timeless.proposals
         drops += timeless.drops
     return Proposed(proposals, drops + judge.drops, [thing.mention(with_terms=True) for thing in roster.things])
 
 
-def _ends(proposal: Proposal) -> frozenset[str]:
-    return frozenset({proposal.subject.name, proposal.object.name if proposal.object else proposal.value_words})
+def _is_read(loose: Proposal, surveyed: list[Proposal]) -> bool:
+    """Whether a statement in the document's own phrase ends in what that sentence is already known to link."""
+    ends = (end.name for each in surveyed if each.near == loose.near for end in (each.subject, each.object) if end)
+    return loose.object is not None and loose.object.name in ends
 
 
 def _skimmed(text: str, own: Sequence[Sentence], dates: list[TimeWords], cues: dict[Property, Cues]) -> list[Sentence]:

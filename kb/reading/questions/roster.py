@@ -188,21 +188,21 @@ class Roster:
         edges = {words[0], words[-1]} if len(words) > 1 else set()
         edges |= {after[0].strip(".,;")} if after else set()
         if words[-1] in LEGAL_FORMS:
-            return self._only("organization")
+            return self.only("organization")
         if _HONORIFIC.search(before):
-            return self._only("person")
+            return self.only("person")
         for declared in self.classes:
             if declared.title.lower() in edges and self.sorts[declared.key] not in ("person", "organization"):
                 return declared.key
         for sort in ("contract", "project"):
             if edges & set(NOUNS[sort]):
-                return self._only(sort)
+                return self.only(sort)
         if len(words) == 1 and not span.is_doubtful and _ITS_LEAD.match(sentence.text, span.end):
-            return self._only("project")
+            return self.only("project")
         seen = self._column_classes.get(_column(sentence, span), [])
         return seen[0] if len(seen) > 1 and len(set(seen)) == 1 else ""
 
-    def _only(self, sort: Sort) -> str:
+    def only(self, sort: Sort) -> str:
         fitting = [declared.key for declared in self.classes if self.sorts[declared.key] == sort]
         return fitting[0] if len(fitting) == 1 else ""
 

@@ -6,7 +6,7 @@ from functools import cached_property
 from itertools import pairwise
 
 from kb import amounts, timewords
-from kb.reading.english import signs
+from kb.reading.english import countries, signs
 from kb.reading.english.clauses import Clauses
 from kb.reading.english.dates import role_of
 from kb.reading.english.sentences import Sentence
@@ -50,6 +50,11 @@ class Scene:
             and self.text[: old.start].endswith(" from ")
             and self.text[old.end : new.start] == " to "
         ]
+
+    @cached_property
+    def nouns(self) -> list[Spot]:
+        """Its things, without the countries that only an adjective names."""
+        return [spot for spot in self.things if not countries.is_adjective(self.text[spot.start : spot.end])]
 
     def are_listed(self, one: Spot, other: Spot) -> bool:
         """Whether they are items of one list: "A, B and C"."""

@@ -23,7 +23,7 @@ def unbound(scene: Scene, accepted: list[Candidate]) -> list[Candidate]:
         spot for spot in scene.values if spot.kind == "number" and (read := amounts.amount(spot.words)) and read.unit
     ]
     found = []
-    for subject, target in pairwise(sorted([*scene.things, *money], key=lambda spot: spot.start)):
+    for subject, target in pairwise(sorted([*scene.nouns, *money], key=lambda spot: spot.start)):
         candidate = Candidate(UNBOUND, subject, target, target, truth=CONFIDENCE)
         if (
             subject.thing

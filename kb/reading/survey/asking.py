@@ -14,8 +14,8 @@ from kb.reading.survey import leads
 from kb.reading.survey.leads import Lead
 from kb.reading.survey.places import Places
 
-MAX_QUESTIONS = 48
-LEAST_PROMISE = 0.36
+MAX_QUESTIONS = 40
+LEAST_PROMISE = 0.5
 # The less promising a lead, the surer the model must be.
 LEAST_PROMISING, LEAST_OTHERWISE = 0.6, 0.9
 PROMISING = 0.65
@@ -23,6 +23,7 @@ PROMISING = 0.65
 MARGIN = 0.1
 # What no one sentence says is doubtful, however sure the model is.
 _INFERRED_WEIGHT = 0.74
+_LONGEST_PHRASE = 6
 
 
 def is_surveyed(declared: Property) -> bool:
@@ -79,6 +80,12 @@ def _is_settled(lead: Lead, believed: Iterable[Lead], ontology: Ontology) -> boo
         if other.declared.inverse_of == declared.key and other.ends == (target, subject):
             return True
         is_rival = other.declared is declared and other.ends[0] is subject
+        # A town is in the country that its province is in, and that is asked of the province.
+        is_inside = other.ends[0] is subject and any(
+            first in (other.declared.key, *other.declared.sub_property_of) for first, _ in declared.chains
+        )
+        if lead.is_inferred and is_inside:
+            return True
         if is_rival and (lead.is_inferred or declared.functional or declared.datatype):
             return True
     steps = {(key, *other.ends) for other in believed for key in (other.declared.key, *other.declared.sub_property_of)}
@@ -106,13 +113,21 @@ def _name(spot: Spot) -> str:
     return spot.thing.name if spot.thing else spot.words
 
 
+def _phrase(lead: Lead) -> str:
+    """The few words between its ends, or else its cue."""
+    first, last = sorted((lead.subject, lead.target), key=lambda spot: spot.start)
+    words = lead.scene.text[first.end : last.start].strip(' ,:;()"“”')
+    is_told = "implied" not in (first.kind, last.kind) and 0 < len(words.split()) <= _LONGEST_PHRASE
+    return words if is_told else lead.phrase
+
+
 def _proposal(lead: Lead, truth: float) -> Proposal:
     assert lead.subject.thing
     sentence = lead.scene.sentence
     return Proposal(
         subject=lead.subject.thing.mention(),
         property=lead.declared.key,
-        phrase=lead.phrase,
+        phrase=_phrase(lead),
         object=lead.target.thing.mention() if lead.target.thing else None,
         value_words=lead.target.words,
         quote=sentence.text,

@@ -8,7 +8,6 @@ from itertools import product
 
 from kb import timewords
 from kb.ontology.schema import Ontology, Property
-from kb.reading.english import countries
 from kb.reading.english.cues import stem
 from kb.reading.english.words import FUNCTION_WORDS, WORD, phrases
 from kb.reading.questions.scenes import Scene
@@ -81,13 +80,9 @@ def fits(ontology: Ontology, declared: Property, subject: Spot, target: Spot) ->
     return declared.datatype == target.kind
 
 
-def is_adjective(scene: Scene, spot: Spot) -> bool:
-    return countries.is_adjective(scene.text[spot.start : spot.end])
-
-
 def cued(scene: Scene, topic: Thing | None, vocabulary: Vocabulary, ontology: Ontology) -> Iterator[Lead]:
     """A cue ties what follows it to what precedes it, or to what the sentence or the document is about."""
-    things = [spot for spot in scene.things if not is_adjective(scene, spot)]
+    things = scene.nouns
     spots = sorted([*things, *_dates(scene)], key=lambda spot: spot.start)
     for cue in WORD.finditer(scene.unnamed):
         signalled = vocabulary.signalled_by(cue[0])
@@ -123,7 +118,7 @@ def life_spans(scene: Scene, properties: Sequence[Property], ontology: Ontology)
 
 def years(scene: Scene, topic: Thing | None, properties: Sequence[Property], ontology: Ontology) -> Iterator[Lead]:
     """The year of "Salt Hours (1971)", "her 1971 film Salt Hours" and "Salt Hours is a 1971 film"."""
-    things = [spot for spot in scene.things if not is_adjective(scene, spot)]
+    things = scene.nouns
     for date in _dates(scene):
         dated = [spot for spot in things if scene.text[spot.end : date.start].lstrip('"”') == " ("]
         if _DETERMINER.search(scene.text, 0, date.start):

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from kb.inputs import MAX_NAME
 from kb.reading.english import countries
 from kb.reading.english.sentences import Sentence
-from kb.reading.english.words import FUNCTION_WORDS, LEXICON, WORD, phrases
+from kb.reading.english.words import BODIES, FUNCTION_WORDS, LEXICON, WORD, phrases
 from kb.reading.questions.roster import Roster
 from kb.reading.questions.spans import Span, spans
 from kb.reading.questions.things import Thing
@@ -131,8 +131,13 @@ def _learn_shown(roster: Roster, span: Span) -> None:
         return
     words = span.words
     head = words[words.index("of") - 1] if "of" in words[1:] else words[-1] if len(words) > 1 else ""
-    kind = "continent" if span.text in _CONTINENTS else "language" if countries.is_adjective(span.text) else head
-    if class_key := _class_called(roster, kind):
+    if span.text in _CONTINENTS or countries.is_adjective(span.text):
+        class_key = _class_called(roster, "continent" if span.text in _CONTINENTS else "language")
+    elif head in BODIES:
+        class_key = roster.only("organization")
+    else:
+        class_key = _class_called(roster, "event" if _RECURRING.fullmatch(head) else head)
+    if class_key:
         roster.add(span.text, class_key)
 
 

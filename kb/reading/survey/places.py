@@ -3,13 +3,14 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import product
 
 from kb.ontology.schema import Ontology, Property
 from kb.reading.english import countries
 from kb.reading.english.cues import NATIONALITY, WHEREABOUTS, is_about_places
 from kb.reading.questions.scenes import Scene
 from kb.reading.questions.things import Spot, Thing
-from kb.reading.survey.leads import Lead, fits, is_adjective
+from kb.reading.survey.leads import Lead, fits
 from kb.reading.survey.names import is_a_language
 
 _WITHIN = re.compile(
@@ -19,7 +20,8 @@ _IS_A = re.compile(r"\b(?:is|was|are|were) (?:an?|the|one) ")
 _DESCRIBES = re.compile(r"(?:[ -](?!(?:in|of|at|by|for|from|to|with|the|who|that)\b)[a-z-]+,?){0,4} [\"“]?")
 _LOCATED = re.compile(r"\b(?:located|situated|lies|based|held)\b")
 _BESIDE = re.compile(r"\b(?:near|from|between|to|with|by|(?:north|south|east|west)+ of) (?:the )?$")
-_MOST_COUNTRIES = 2
+# For the country that a passage names most, and for the next. People and works come from anywhere.
+_PLACE_PROMISE, _ORIGIN_PROMISE = (0.6, 0.53), (0.55, 0)
 
 
 class Places:
@@ -32,11 +34,11 @@ class Places:
         """As in "Leeds, England", "a mill in Leeds", "the Kenyan poet Eva Lund" and "is a Kenyan poet"."""
         spots = [spot for spot in scene.things if not is_a_language(scene.text, spot.start, spot.end)]
         for place, spot in enumerate(spots):
-            before = [each for each in spots[:place] if not is_adjective(scene, each)]
+            before = [each for each in spots[:place] if each in scene.nouns]
             # "It is a mill in Leeds" is about its first thing, or else the topic.
             about = before[:1] or ([Spot(0, 0, "implied", topic)] if topic else [])
             is_defining = bool(_IS_A.search(scene.text, 0, spot.start))
-            if is_adjective(scene, spot):
+            if spot not in scene.nouns:
                 for described in spots[place + 1 : place + 2]:
                     if _DESCRIBES.fullmatch(scene.text, spot.end, described.start) and described.kind == "name":
                         yield from self._leads(scene, self.origins, described, spot, 0.9)
@@ -63,14 +65,14 @@ class Places:
             for spot in scene.things:
                 if spot.thing not in mentions and spot.kind == "name":
                     firsts.setdefault(spot.thing, (scene, spot))
-        for rank, (country, _) in enumerate(mentions.most_common(_MOST_COUNTRIES)):
-            for scene, spot in firsts.values():
-                target = Spot(0, 0, "implied", country)
-                for declared in self.origins:
-                    # Only a property meant for countries: "located in" follows from it, or takes a smaller place.
-                    if NATIONALITY.search(declared.title) and fits(self.ontology, declared, spot, target):
-                        promise = (0.6 if WHEREABOUTS.search(declared.title) else 0.45) / (1 + rank / 2)
-                        yield Lead(scene, declared, spot, target, promise, declared.title, is_inferred=True)
+        # Only properties meant for countries: "located in" follows from them, or takes a smaller place.
+        national = [each for each in self.origins if NATIONALITY.search(each.title)]
+        for rank, (country, _) in enumerate(mentions.most_common(len(_PLACE_PROMISE))):
+            target = Spot(0, 0, "implied", country)
+            for (scene, spot), declared in product(firsts.values(), national):
+                promise = (_PLACE_PROMISE if declared in self.whereabouts else _ORIGIN_PROMISE)[rank]
+                if fits(self.ontology, declared, spot, target):
+                    yield Lead(scene, declared, spot, target, promise, declared.title, is_inferred=True)
 
     def _leads(
         self, scene: Scene, properties: Sequence[Property], inner: Spot, outer: Spot, promise: float
