@@ -7,6 +7,7 @@ from concurrent.futures import Future
 from contextlib import suppress
 from queue import Empty, SimpleQueue
 from threading import Thread
+from typing import NoReturn
 from uuid import UUID
 
 from django.http import HttpResponseBase, JsonResponse, StreamingHttpResponse
@@ -21,8 +22,9 @@ from kb.ask.chat import MAX_QUESTION, Asked, answers_in, chat, cues
 from kb.errors import NotFound, Refused
 from kb.inputs import parse
 from kb.llm import config
+from kb.llm.client import Model
 from kb.llm.usage import require_budget
-from kb.models import Role
+from kb.models import Answer, Role
 
 STREAM = "application/x-ndjson"
 _TURNS_SHOWN = 50
@@ -76,14 +78,16 @@ def _conversation(text: str | None) -> UUID | None:
         raise NotFound(_("You have no such conversation in this base.")) from None
 
 
-def _events(visit: BaseVisit, asked: Asked, language: str) -> Iterator[dict[str, str]]:
+def _events(visit: BaseVisit, asked: Asked, language: str | None) -> Iterator[dict[str, str]]:
     """It runs after the view has returned, so a failure can only be told in the stream."""
     with translation.override(language):
         try:
-            require_budget(visit.base)
-            yield from ({"progress": activity} for activity in _waiting_for_the_model())
-            yield {"progress": _("Reading your question…")}
-            answer = chat(visit.base, visit.actor, asked).answer
+            answer = _without_the_model(visit, asked)
+            if answer is None:
+                require_budget(visit.base)
+                yield from ({"progress": activity} for activity in _waiting_for_the_model())
+                yield {"progress": _("Reading your question…")}
+                answer = chat(visit.base, visit.actor, asked).answer
             (turn,) = turns_of([answer])
             html = render_to_string("pages/parts/chat_turn.html", {"turn": turn, "base": visit.base})
             yield {"html": html, "url": visit.url("chat", conversation=answer.conversation)}
@@ -92,6 +96,23 @@ def _events(visit: BaseVisit, asked: Asked, language: str) -> Iterator[dict[str,
         except Exception:
             logger.exception("A question failed")
             yield {"error": _("Something went wrong, and the question was not answered. The server's log has more.")}
+
+
+class _ModelNeeded(Exception):
+    pass
+
+
+class _AbsentModel(Model):
+    def choose(self, *arguments: object, **named: object) -> NoReturn:
+        raise _ModelNeeded
+
+
+def _without_the_model(visit: BaseVisit, asked: Asked) -> Answer | None:
+    """Many questions need no model, and must not wait for one to be fetched."""
+    if not cues.REMEMBER.match(asked.question):
+        with suppress(_ModelNeeded):
+            return chat(visit.base, visit.actor, asked, _AbsentModel()).answer
+    return None
 
 
 def _waiting_for_the_model() -> Iterator[str]:

@@ -47,6 +47,12 @@
     (failure.hidden ? turns.lastElementChild : failure).scrollIntoView({ block: "center" });
   });
 
-  turns.lastElementChild?.scrollIntoView({ block: "center" });
+  // The frame stays hidden until its own script has run, and what is hidden takes no focus.
+  new ResizeObserver((_, observer) => {
+    if (!form.offsetHeight) return;
+    observer.disconnect();
+    form.q.focus();
+    turns.lastElementChild?.scrollIntoView({ block: "center" });
+  }).observe(form);
   if ("starts" in form.dataset) form.requestSubmit();
 })();

@@ -40,7 +40,7 @@ def test_a_name_that_the_tools_did_not_return_is_invented():
 
 def test_errors_stand_beside_the_tally(db, endpoint, tmp_path):
     endpoint.script(endpoint.error(401), picks("something else"), picks("rent"))
-    only, out = ["halyard-known-1", "bielak-pay-raised", "tannery-concession", "tannery-resumed"], StringIO()
+    only, out = ["halyard-known-1", "bielak-pay-raised", "tannery-concession", "tannery-rent-third"], StringIO()
     arguments = ["--part", "tune", "--statements", "--chat", "--only", *only, "--json", tmp_path / "out.json"]
     call_command("bench_temporal", *map(str, arguments), stdout=out)
     scores = json.loads((tmp_path / "out.json").read_text())["chat"]

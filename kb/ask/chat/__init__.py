@@ -24,7 +24,6 @@ from kb.inputs import Input, parse, storable
 from kb.ledger.queries import moment
 from kb.ledger.write import Actor
 from kb.llm.client import Model
-from kb.llm.usage import require_budget
 from kb.models import Answer, Base
 from kb.ontology.store import ontology_of
 
@@ -77,7 +76,6 @@ def chat(base: Base, actor: Actor, asked: Asked, model: Model | None = None) -> 
 
 
 def _ask(base: Base, model: Model, text: str, previous: Query | None) -> tuple[Result, Query | None]:
-    require_budget(base)
     head, now = moment(base), timezone.now()
     try:
         question = take_apart(base, ontology_of(base), text, now)

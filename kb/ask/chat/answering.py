@@ -120,7 +120,7 @@ def _dates_used(query: Query, draft: Draft, in_the_world: bool) -> str:
     known = {"moment": spell_instant(query.as_of or draft.as_of)}
     if query.ask == "changes" and not in_the_world:
         if query.since:
-            since = spell_instant(query.since + MICROSECOND)
+            since = spell_instant(min(query.since, draft.as_of) + MICROSECOND)
             return _("Dates used: what the base learnt from %(since)s to %(moment)s.") % (known | {"since": since})
         return _("Dates used: the latest that the base learnt, up to %(moment)s.") % known
     words = known | {"when": days_in_words(None if query.ask in ("before", "after") else query.at)}

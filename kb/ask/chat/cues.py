@@ -3,8 +3,6 @@
 import re
 from collections.abc import Iterator
 
-from kb.ontology.schema import Property
-
 
 def _cue(*patterns: str) -> re.Pattern[str]:
     return re.compile("|".join(patterns), re.IGNORECASE)
@@ -136,24 +134,3 @@ def phrases_around(masked: str, name: str) -> Iterator[str]:
 
 def with_name_for(pronoun: str, name: str) -> str:
     return f"{name}'s" if pronoun.lower() in _POSSESSIVES else name
-
-
-def end_by_word_order(question: str, name: str, declared: Property) -> str | None:
-    """The end at which the name stands, when the question uses the property's own verb."""
-    label = declared.title.lower().split()
-    is_verbal = label[0].endswith("s") or label[-1] in ("of", "in", "to", "by", "for", "on", "with")
-    verb = next((word for word in label if word not in SMALL_WORDS), "")
-    root = re.sub(r"(?:ies|es|s|ed|e|y)$", "", verb)
-    if is_verbal and re.search(
-        rf"\b{re.escape(root)}i?[eo]rs?\s+(?:of|to)\s+{re.escape(name)}|{re.escape(name)}'s\s+{re.escape(root)}i?[eo]rs?\b",
-        question,
-    ):
-        # "X's suppliers" are those who supply X.
-        return "object"
-    used = re.search(
-        rf"(?<!'s )(?<!direct )(?<!the )\b{re.escape(root)}(?:e|e?s|ed|y|ie[sd]|y?ing)?\b( by\b)?", question
-    )
-    if not (is_verbal and len(root) > 2 and used and name in question):
-        return None
-    is_turned = bool(used[1]) != (label[-1] == "by")
-    return "subject" if (question.index(name) < used.start()) != is_turned else "object"

@@ -10,6 +10,7 @@ from django.utils.text import Truncator
 from kb.ask.chat.query import End
 from kb.ask.chat.weighing import Weighed
 from kb.llm.client import Model
+from kb.llm.usage import require_budget
 from kb.ontology.schema import Property
 
 PURPOSE = "chat"
@@ -20,6 +21,11 @@ _WITHIN = 2.6
 # The weight of "something else": a little less than that of a property which fits, but which no word signals.
 _SOMETHING_ELSE = 2.0
 _LONGEST_DESCRIPTION = 100
+# Told to answer with a letter, a small model starts a sentence half of the time. Shown, it does not.
+_ONE_LETTER = (
+    {"role": "user", "content": "Reply with a letter. Which is a fruit?\nA. stone\nB. pear"},
+    {"role": "assistant", "content": "B"},
+)
 
 
 @dataclass
@@ -32,11 +38,13 @@ class Form:
     def _odds(self, question: str, asking: str, options: Sequence[str]) -> list[float] | None:
         if not self.requests_left:
             return None
+        if self.requests_left == MOST_REQUESTS and self.model.base:
+            require_budget(self.model.base)
         self.requests_left -= 1
         letters = list(ascii_uppercase[: len(options)])
         listed = "\n".join(f"{letter}. {option}" for letter, option in zip(letters, options, strict=True))
-        prompt = f'Question: "{question}"\n{asking}\n{listed}\nAnswer with the letter.'
-        odds = self.model.choose(PURPOSE, [{"role": "user", "content": prompt}], letters)
+        prompt = f'Question: "{question}"\n{asking}\n{listed}'
+        odds = self.model.choose(PURPOSE, [*_ONE_LETTER, {"role": "user", "content": prompt}], letters)
         return [odds[letter] for letter in letters]
 
     def which_property(self, question: str, weighed: Sequence[Weighed]) -> Property | None:
@@ -55,8 +63,8 @@ class Form:
 
     def which_end(self, question: str, name: str, declared: Property) -> End | None:
         """For a property that the name could stand at either end of."""
-        patterns = [f"{name} {declared.title} whom?", f"Who {declared.title} {name}?"]
-        odds = self._odds(question, "Which of these means the same?", patterns)
+        patterns = [f"{name} {declared.title} Norvale.", f"Norvale {declared.title} {name}."]
+        odds = self._odds(question, "The answer is Norvale. So which is true?", patterns)
         return None if odds is None else "subject" if odds[0] >= odds[1] else "object"
 
     def which_clock(self, question: str, dates: Sequence[str]) -> int | None:

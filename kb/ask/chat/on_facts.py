@@ -104,7 +104,7 @@ class FactAnswer:
 
     def _nothing(self) -> None:
         query, draft = self.query, self.draft
-        draft.say(_("The base has no record of that %(when)s.") % {"when": days_in_words(query.at)})
+        draft.say(self._no_record(query.property))
         if self.other and query.property and (instead := self._instead()):
             draft.say(_("Instead, it has:"))
             draft.cite(instead)
@@ -114,6 +114,13 @@ class FactAnswer:
                 draft.cite(other_times)
             else:
                 draft.say(_("It has such facts for other dates."))
+
+    def _no_record(self, key: str | None) -> str:
+        """It names the property, so that a misread question shows."""
+        nothing = _("The base has no record of that %(when)s.") % {"when": days_in_words(self.query.at)}
+        declared = self.draft.ontology.properties.get(key or "")
+        where = _("It looked under “%(property)s”.") % {"property": declared.title} if declared else ""
+        return f"{nothing} {where}".strip()
 
     def _instead(self) -> list[FactView]:
         """What fills the place that was asked about, if only one thing can."""
@@ -137,7 +144,7 @@ class FactAnswer:
             draft.say(_("Found by way of:"))
             draft.cite(first.facts)
         else:
-            draft.say(_("The base has no record of that %(when)s.") % {"when": days_in_words(query.at)})
+            draft.say(self._no_record(query.via))
 
     def _neighbours(self) -> None:
         """Finds the facts that the question starts from, then what held in the same place before or after each."""

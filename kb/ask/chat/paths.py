@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 from kb.ask.chat import cues
+from kb.ask.chat.directions import end_by_wording
 from kb.ask.chat.form import Form
 from kb.ask.chat.query import End
 from kb.ask.chat.question import placeholder
@@ -64,6 +65,6 @@ class Paths:
             if len(ends) == 1:
                 return ends.pop()
             if ends and not declared.symmetric and name.placeholder:
-                end = cast(End | None, cues.end_by_word_order(masked, name.placeholder, declared))
+                end = end_by_wording(masked, name.placeholder, declared)
                 return end or self.form.which_end(masked, name.placeholder, declared)
         return None

@@ -50,9 +50,9 @@ def weigh(ontology: Ontology, masked: str, classes: Sequence[str], in_use: set[s
     found = []
     for declared in ontology.properties.values():
         ends = [{*ends_for(ontology, declared, class_key)} for class_key in classes]
-        if classes and not any(ends) and declared.key not in in_use:
-            continue
         its_cues = cues_of(declared, ontology)
+        if classes and declared.key not in in_use and (not any(ends) or its_cues.rule_out(names)):
+            continue
         signals = [match[0] for match in its_cues.found_in(text)]
         signals += _A_ROLE.findall(text) if takes_titles(declared) else []
         label, described = stems(declared.title), stems(declared.description[:300])
@@ -60,7 +60,6 @@ def weigh(ontology: Ontology, masked: str, classes: Sequence[str], in_use: set[s
         weight = 2 * share + 2 * bool(signals) + 0.7 * min(len(asked & described - label - class_words), 2)
         is_signalled = weight >= 2
         weight += 1.5 * (declared.key in in_use) + _has_its_preposition(declared, text)
-        weight -= 3 * (declared.key not in in_use and its_cues.rule_out(names))
         if classes:
             own = next(filter(None, ends), set())
             weight += max((_answer_fit(ontology, declared, end, wanted, asked) for end in own), default=0)

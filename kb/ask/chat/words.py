@@ -10,6 +10,7 @@ from kb.reading.english.cues import stem
 _PLACEHOLDER = re.compile(r"[A-Z][a-z]* [XYZWVU](?![A-Za-z])|DATE\d+")
 # They ask for no property in particular.
 _GENERAL_WORDS = (
+    "annual big high large yearly "
     "answer believe came change come company describe details everything facts firm get information know long number "
     "people predecessor preceded previous replace stood succeed summary things think time year "
     "他她它谁是什么多少哪个里吗请问介绍一下关于时候"

@@ -47,7 +47,7 @@ def test_the_kinds_of_question(talk):
         ("Who led Project Reed before Omar Haddad?", [], "Before that: Ines Okoro."),
         ("Who succeeded Ines Okoro?", [], "After that: Omar Haddad."),
         ("Who succeeded Omar Haddad?", [], "no record of a later one"),
-        ("Who is Omar Haddad's boss?", [picks("Person X reports")], ": Ines Okoro."),
+        ("Who is Omar Haddad under?", [picks("Person X reports")], ": Ines Okoro."),
         ("What does the lead of Project Reed earn?", [], ": 51,000 EUR."),
         ("Who is Ines Okoro?", [], "This is what the base has:"),
         ("Who leads Project Zebra?", [], "The base has no facts under that name."),

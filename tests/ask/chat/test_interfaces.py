@@ -69,6 +69,7 @@ def test_the_page_streams_the_wait_for_the_model_and_then_the_answer(firm, signe
     waiting, _reading, answered = streamed(signed_in(viewer), page(firm))
     assert "Fetching the model: 40%" in waiting["progress"]
     assert "&lt;b&gt;Pia" in answered["html"] and "<i>" not in answered["html"] and "?quote=" in answered["html"]
+    assert [list(event) for event in streamed(signed_in(viewer), page(firm), "Who leads Reed?")] == [["html", "url"]]
     assert answered["html"].strip() in signed_in(viewer).get(answered["url"]).text
 
 
@@ -98,7 +99,7 @@ def test_asking_and_following_up_by_keyboard(tab, firm, endpoint):
     tab.keyboard.type("And in 2022?\n")
     tab.get_by_text("[1] Ines Okoro").click()
     tab.get_by_role("link", name="charter").click()
-    assert "Ines Okoro leads" in tab.locator("mark").inner_text()
+    assert "Ines Okoro leads" in tab.locator("#quote").inner_text()
 
 
 def test_the_command_prints_quotes_and_follows_up(firm, endpoint):

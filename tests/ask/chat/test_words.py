@@ -2,8 +2,8 @@ from datetime import UTC, datetime
 
 import pytest
 
-from kb.ask.chat.cues import end_by_word_order
 from kb.ask.chat.dates import UnclearDate, days_of, find_dates, surely_believed_on
+from kb.ask.chat.directions import end_by_wording
 from kb.ontology.schema import Property
 
 NOW = datetime(2025, 2, 12, 10, tzinfo=UTC)
@@ -63,11 +63,17 @@ def test_which_date_is_on_the_bases_own_clock(words, day):
     [
         ("Who reports to P?", "reports to", "object"),
         ("Who does P report to?", "reports to", "subject"),
-        ("Who are P's direct reports?", "reports to", None),
+        ("Who are P's direct reports?", "reports to", "object"),
+        ("Who is P's boss?", "reports to", "subject"),
+        ("Who does P manage?", "reports to", "object"),
+        ("Who does P buy from?", "supplies", "object"),
+        ("What is part of P?", "is part of", "object"),
+        ("What is P part of?", "is part of", "subject"),
+        ("Who owns P?", "owned by", "subject"),
         ("Who are P's suppliers?", "supplies", "object"),
         ("Who is supplied by P?", "supplies", "subject"),
         ("Who is the father of P?", "father", None),
     ],
 )
 def test_word_order_gives_the_end(question, label, end):
-    assert end_by_word_order(question, "P", Property(key="k", label=label)) == end
+    assert end_by_wording(question, "P", Property(key="k", label=label)) == end
