@@ -49,7 +49,7 @@ class Verdict(Answerable):
     # Why it was held or refused: keys of `errata.causes`.
     causes = ArrayField(models.CharField(max_length=30), default=list)
     # The fact's row as it then was, and the document's claims of it, which outlive the row. An addition has neither.
-    fact = models.ForeignKey(Fact, models.PROTECT, null=True, related_name="+", db_index=False)
+    fact = models.ForeignKey(Fact, models.PROTECT, null=True, related_name="+")
     claims = ArrayField(models.BigIntegerField(), default=list)
     flags = ArrayField(models.CharField(max_length=20), default=list)
     # The fact in words, and what a revision or an addition would write.

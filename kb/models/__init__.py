@@ -7,6 +7,7 @@ from kb.models.fuses import Fuse
 from kb.models.jobs import JobState
 from kb.models.log import Action, Definition
 from kb.models.pending import Pending
+from kb.models.purges import PurgedFile
 from kb.models.reading import ChunkResult, Drop, Reading
 from kb.models.review import Offer, Ruling
 from kb.models.rules import Rule, Signature
@@ -42,6 +43,7 @@ __all__ = [
     "Pending",
     "Proof",
     "ProposedRule",
+    "PurgedFile",
     "Reading",
     "Role",
     "Rule",

@@ -16,9 +16,10 @@ class Base(models.Model):
     errata = models.BooleanField(default=True)
     date_order = models.CharField(max_length=3, choices=DateOrder, blank=True)
     daily_token_budget = models.PositiveBigIntegerField(null=True, blank=True)
-    # The ledger alone writes these two, under the base's lock: save other fields with `update_fields`.
+    # The ledger alone writes these three, under the base's lock: save other fields with `update_fields`.
     head = models.DateTimeField(db_default=Now(), editable=False)
     ontology_tag = models.UUIDField(default=uuid.uuid4, editable=False)
+    purged_at = models.DateTimeField(null=True, editable=False)
 
     def __str__(self) -> str:
         return self.name

@@ -25,7 +25,7 @@ class Document(models.Model):
 
 class Version(models.Model):
     document = models.ForeignKey(Document, models.PROTECT, related_name="versions")
-    action = models.ForeignKey(Action, models.PROTECT, related_name="+", db_index=False)
+    action = models.ForeignKey(Action, models.PROTECT, related_name="+")
     name = models.TextField()
     text = models.TextField()
     posted_date = models.CharField(max_length=10, blank=True)

@@ -142,7 +142,7 @@ class Conflict(Recorded):
     base = models.ForeignKey(Base, models.PROTECT, related_name="+", db_index=False)
     reason = models.CharField(max_length=20)
     old = models.ForeignKey(Fact, models.PROTECT, related_name="+")
-    new = models.ForeignKey(Fact, models.PROTECT, related_name="+", db_index=False)
+    new = models.ForeignKey(Fact, models.PROTECT, related_name="+")
 
     objects = RecordClock["Conflict"].as_manager()
 
@@ -185,7 +185,7 @@ class Violation(Recorded):
     holds_to = models.DateField(null=True)
     premises = ArrayField(models.BigIntegerField())
     axiom = models.CharField(max_length=20)
-    contradicts = models.ForeignKey(Fact, models.PROTECT, related_name="+", db_index=False)
+    contradicts = models.ForeignKey(Fact, models.PROTECT, related_name="+")
 
     objects = RecordClock["Violation"].as_manager()
 

@@ -47,7 +47,7 @@ class Rule(models.Model):
     implication = models.ForeignKey("self", models.PROTECT, null=True, related_name="glosses")
     words = models.TextField(blank=True)
     # A fixed target. With neither, it is the statement's other end; for a gloss, the words give none.
-    object = models.ForeignKey("Alias", models.PROTECT, null=True, related_name="+", db_index=False)
+    object = models.ForeignKey("Alias", models.PROTECT, null=True, related_name="+")
     value = models.TextField(blank=True)
     # Computed: its action is active, and no other binding has replaced it.
     stands = models.BooleanField(default=False)

@@ -36,7 +36,7 @@ class OtherName(models.Model):
     """Another name that a document gives an entity. It finds the entity, and never joins two."""
 
     alias = models.ForeignKey(Alias, models.PROTECT, related_name="other_names")
-    action = models.ForeignKey(Action, models.PROTECT, related_name="+", db_index=False)
+    action = models.ForeignKey(Action, models.PROTECT, related_name="+")
     version = models.ForeignKey(Version, models.PROTECT, null=True, related_name="+", db_index=False)
     name = models.TextField()
     folded = models.TextField()
