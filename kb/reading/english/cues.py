@@ -24,7 +24,7 @@ _THESAURUS = [
 _EXCEPTION = re.compile(r"\b(?:not an?|other than (?:its|the|an?))\s+(\w+)", re.IGNORECASE)
 _MERE_WORK = re.compile(r"\b(?:the|his|her|your|their|of|hard|good) work$")
 _SUFFIX = re.compile(r"(?<=...)(?:ations?|ments?|ships?|ory|iers?|ies|ied|ing|ers?|ors?|ed|es|s|e|y)$")
-_VAGUE = frozenset(
+VAGUE = frozenset(
     {
         "day",
         "date",
@@ -89,6 +89,6 @@ def _cues(label: str, description: str, class_labels: str) -> Cues:
     for entry in entries:
         # "Chief" is no cue by itself, where "chief executive" is.
         own = entry.meaning.sub(lambda found: "" if " " in found[0] else found[0], own)
-    telling = set(WORD.findall(own)) - FUNCTION_WORDS - _VAGUE - set(class_labels.split())
+    telling = set(WORD.findall(own)) - FUNCTION_WORDS - VAGUE - set(class_labels.split())
     stems = frozenset(stem(word) for word in telling if len(word) > 2)
     return Cues(stems, tuple(entry.cues for entry in entries), unless)

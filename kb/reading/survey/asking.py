@@ -92,7 +92,7 @@ def _is_settled(lead: Lead, believed: Iterable[Lead], ontology: Ontology) -> boo
     return _follows(declared, subject, target, steps)
 
 
-def _follows(declared: Property, subject: object, target: object, steps: set[tuple[object, ...]]) -> bool:
+def _follows(declared: Property, subject: object, target: object, steps: set[tuple[str, object, object]]) -> bool:
     """Through transitivity, or a chain that ends in the property itself."""
     through = {first for first, second in declared.chains if second == declared.key}
     through |= {declared.key} if declared.transitive else set()

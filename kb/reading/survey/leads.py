@@ -8,7 +8,7 @@ from itertools import product
 
 from kb import timewords
 from kb.ontology.schema import Ontology, Property
-from kb.reading.english.cues import stem
+from kb.reading.english.cues import VAGUE, stem
 from kb.reading.english.words import FUNCTION_WORDS, WORD, phrases
 from kb.reading.questions.scenes import Scene
 from kb.reading.questions.things import Spot, Thing
@@ -18,8 +18,8 @@ _LIFE = {"birth": phrases("birth"), "death": phrases("death")}
 _DATED = phrases("dated")
 _DETERMINER = re.compile(r"(?:\b(?:an?|the|his|her|their|its)|['’]s) $")
 _DESCRIPTION = re.compile(r"""(?: [\w-]+){0,4},? ["“]?""")
-# Their stems are those of other words.
-_NO_CUES = FUNCTION_WORDS | {"former", "formerly", "found"}
+# The last three have the stems of other words.
+_NO_CUES = FUNCTION_WORDS | VAGUE | {"former", "formerly", "found"}
 _LIST_LINK = re.compile(r"""["”]?(?: \([^()]*\))?(?:,|,? (?:and|&)) (?:the )?["“]?""")
 
 

@@ -18,6 +18,10 @@ _TITLE = rf"{_CAPITALISED}(?::? (?:{_SMALL} ){{0,2}}{_CAPITALISED}){{0,9}}"
 _DEFINITION = re.compile(
     rf"(?:The |Sir |Dame )?(?P<name>{_TITLE})(?=[ ,].{{0,250}}?(?<= )(?:is|was|are|were) (?:an?|the|one) )"
 )
+_DEFINING_NOUN = re.compile(
+    r" (?:is|was) (?:an?|the)(?: [\w'’-]+)*? ([a-z]+)"
+    r"(?=[,.]| (?:in|of|by|on|for|from|at|that|which|who|and|\w+ed|\w+ing)\b)"
+)
 _QUOTED = re.compile(r"""(?<!\(the )(?<![(\w])["“](?P<name>[A-Z][^"“”]{1,60}?)[.,]?["”]""")
 _NAMED_AFTER = "|".join(LEXICON["words"]["named_after"].title().split())
 _OF = re.compile(rf"\b(?:(?:{_NAMED_AFTER}) of (?:the )?|(?:People|Women|Men|Children)['’]s )$")
@@ -26,6 +30,7 @@ _RECURRING = phrases("recurring")
 _REALM = phrases("realm")
 _LISTED_KINDS = re.compile(r"[^,.;]+")
 _CONTINENTS = frozenset(LEXICON["words"]["continents"].strip().split(", "))
+_IN_THE = re.compile(r"^(?:In|After|During|For) the \w+ $")
 _MOST_LONG_NAMES = 16
 
 
@@ -38,12 +43,12 @@ def learn_names(roster: Roster, opening: Sequence[Sentence], own: Sequence[Sente
     for sentence, span in longer[:_MOST_LONG_NAMES]:
         if same := roster.named(span.text.removeprefix("The ")):
             roster.also_call(same, span.text)
-        _learn_shown(roster, span)
+        _learn_shown(roster, sentence, span)
         roster.learn(sentence, span, [], {}, may_ask=True)
     for sentence in prose:
         for span in spans(sentence):
             if not span.is_title and not roster.is_inside_a_name(sentence, span):
-                _learn_shown(roster, span)
+                _learn_shown(roster, sentence, span)
     return topic
 
 
@@ -73,6 +78,9 @@ def _learn_topic(roster: Roster, sentences: Sequence[Sentence]) -> Thing | None:
     # What defines it follows its dates and its other names.
     said = re.sub(r" ?\([^()]*\)", "", first.text[span.end :])
     gist = first._replace(text=first.text[: span.end] + said[max(0, _verb_at(said)) :])
+    noun = _DEFINING_NOUN.match(gist.text, span.end)
+    if noun and not roster.knows(span) and (class_key := _class_called(roster, noun[1])):
+        roster.add(span.text, class_key)
     roster.learn(gist, span, [], {}, may_ask=True, words_around=9)
     topic = roster.named(span.text)
     if topic and heading and not roster.named(heading) and set(WORD.findall(heading.lower())) & set(span.words):
@@ -125,8 +133,8 @@ def is_a_language(text: str, start: int, end: int) -> bool:
     return countries.is_adjective(text[start:end]) and bool(stands_alone or names_it)
 
 
-def _learn_shown(roster: Roster, span: Span) -> None:
-    """A name that says its kind, as "Lake Orta" does, needs no question."""
+def _learn_shown(roster: Roster, sentence: Sentence, span: Span) -> None:
+    """A name that says its kind, as "Orta County" does, needs no question."""
     if roster.knows(span):
         return
     words = span.words
@@ -137,8 +145,17 @@ def _learn_shown(roster: Roster, span: Span) -> None:
         class_key = roster.only("organization")
     else:
         class_key = _class_called(roster, "event" if _RECURRING.fullmatch(head) else head)
-    if class_key:
+    if class_key := class_key or _class_before(roster, sentence.text[: span.start], span):
         roster.add(span.text, class_key)
+
+
+def _class_before(roster: Roster, before: str, span: Span) -> str:
+    """As in "the province of Orta" and "the film Salt Hours". "In the film Eva sings" names no film."""
+    noun = re.search(r"""\b([a-z]+) (?:(of) |(["“]))?$""", before)
+    class_key = _class_called(roster, noun[1]) if noun else ""
+    if noun and noun[2]:
+        return class_key if class_key == _class_called(roster, "province") else ""
+    return class_key if noun and (noun[3] or len(span.words) > 1) and not _IN_THE.search(before) else ""
 
 
 def _class_called(roster: Roster, noun: str) -> str:
