@@ -37,11 +37,9 @@ def find_names(
     """In a surveyed passage any name may be linked, and the cues of a few properties say little of its class."""
     lower_case = {word for sentence in sentences for word in WORD.findall(sentence.text) if word.islower()}
     found = {
-        sentence: [
-            span
-            for span in spans(sentence)
-            if not span.is_title and not (is_surveyed and roster.is_inside_a_name(sentence, span))
-        ]
+        sentence: roster.free_spans(sentence)
+        if is_surveyed
+        else [span for span in spans(sentence) if not span.is_title]
         for sentence in sentences
     }
     cued = {

@@ -61,12 +61,18 @@ class Roster:
         """For a heading that only repeats a name which is known."""
         self.ignored.add(heading)
 
-    def is_inside_a_name(self, sentence: Sentence, span: Span) -> bool:
-        """As "Orta" is in "the Battle of Orta", once that is known."""
-        return any(
-            spot.start <= span.start and span.end <= spot.end and spot.end - spot.start > len(span.text)
-            for spot in self.spots(sentence)
-        )
+    def free_spans(self, sentence: Sentence) -> list[Span]:
+        """Those that are no job title, and no part of a longer name as "Orta" is of a known "Battle of Orta"."""
+        names = self.spots(sentence)
+        return [
+            span
+            for span in spans(sentence)
+            if not span.is_title
+            and not any(
+                spot.start <= span.start and span.end <= spot.end and spot.end - spot.start > len(span.text)
+                for spot in names
+            )
+        ]
 
     def learn(
         self,

@@ -46,9 +46,8 @@ def learn_names(roster: Roster, opening: Sequence[Sentence], own: Sequence[Sente
         _learn_shown(roster, sentence, span)
         roster.learn(sentence, span, [], {}, may_ask=True)
     for sentence in prose:
-        for span in spans(sentence):
-            if not span.is_title and not roster.is_inside_a_name(sentence, span):
-                _learn_shown(roster, sentence, span)
+        for span in roster.free_spans(sentence):
+            _learn_shown(roster, sentence, span)
     return topic
 
 
