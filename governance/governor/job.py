@@ -14,6 +14,7 @@ from governance.governor.precedents import precedents, to_show
 from governance.governor.settling import Asking, settle
 from governance.models import Topic
 from kb.jobs import Job, Step
+from kb.ledger.purges import was_purged_meanwhile
 from kb.ledger.queries import moment
 from kb.llm.client import Model
 from kb.models import Base, ModelCall
@@ -38,6 +39,8 @@ class Govern(Job):
             while has_another_round:
                 before = moment(base)
                 for batch in backlog(base, topic):
+                    if was_purged_meanwhile(base):
+                        return
                     if model.is_local:
                         yield from (partial(_ask_alone, base, item) for item in batch)
                     else:

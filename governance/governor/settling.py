@@ -18,6 +18,7 @@ from governance.governor.precedents import Precedent, precedents
 from governance.models import Decision, Topic
 from kb.errors import Changed, Invalid
 from kb.ledger.actions import act
+from kb.ledger.purges import was_purged_meanwhile
 from kb.ledger.write import Actor
 from kb.models import Action, Base
 from kb.switches import GOVERNOR, is_on
@@ -34,9 +35,12 @@ class Asking(NamedTuple):
     completion_tokens: int | None
 
 
-def settle(base: Base, asked: Item, verdict: Verdict, asking: Asking) -> Decision:
+def settle(base: Base, asked: Item, verdict: Verdict, asking: Asking) -> None:
     """Under the base's lock, so that nothing changes between the checks and the action."""
     with locked(base):
+        # Even a discarded decision would store the words that were erased.
+        if was_purged_meanwhile(base):
+            return
         item = _unchanged(base, asked)
         if verdict.kind == "close_old" and not verdict.date:
             verdict = replace(verdict, date=asked.facts[-1].view["opening"] or "")
@@ -49,7 +53,6 @@ def settle(base: Base, asked: Item, verdict: Verdict, asking: Asking) -> Decisio
             supersede(base, item)
             mark_seen(base, [item])
         decision.save()
-    return decision
 
 
 def _unchanged(base: Base, asked: Item) -> Item | None:

@@ -46,7 +46,7 @@ def test_an_unreliable_kind_and_an_unknown_model_only_propose(governed, curves):
     governed.doubt("Omar Reyes")
     unreliable, unknown = governed.run()
     assert unreliable.status == unknown.status == "proposed"
-    assert "not right often enough" in unreliable.obstacle and "not been measured" in unknown.obstacle
+    assert "not proved right often enough" in unreliable.obstacle and "not been measured" in unknown.obstacle
 
 
 def test_the_models_yes_alone_neither_confirms_nor_merges(governed, curves):

@@ -10,6 +10,7 @@ from governance.governor.items import Verdict
 
 FILE = Path(__file__).with_name("calibration.json")
 LEAST_ACCURACY = 0.97
+_EVEN = 0.5
 
 
 class Curve(BaseModel):
@@ -26,7 +27,7 @@ class Curve(BaseModel):
     def confidence(self, score: float) -> float:
         """Below the lowest score that was measured, it falls away with the score."""
         reached = [confidence for least, confidence in self.steps if score >= least]
-        return reached[-1] if reached else min(score, self.steps[0][1], 0.5)
+        return reached[-1] if reached else min(score, self.steps[0][1], _EVEN)
 
 
 class Calibration(BaseModel):
@@ -43,11 +44,13 @@ def calibrated(model: str, verdict: Verdict) -> Verdict:
     """Its confidence comes in as a raw score."""
     if not verdict.kind:
         return verdict
-    # A verdict that is only proposed anyway tells nothing about those that may be applied.
-    score = None if verdict.caveat else verdict.confidence
-    curve = stored().models.get(model, {}).get(verdict.kind)
-    if verdict.caveat or curve is None:
-        caveat = verdict.caveat or "This local model has not been measured on this kind of action, so it only proposes."
-        return replace(verdict, score=score, confidence=min(verdict.confidence, 0.5), caveat=caveat)
-    caveat = "" if curve.is_trusted else "This local model is not right often enough on this kind to act alone."
-    return replace(verdict, score=score, confidence=curve.confidence(verdict.confidence), caveat=caveat)
+    score, curve = verdict.confidence, stored().models.get(model, {}).get(verdict.kind)
+    if verdict.caveat or score < _EVEN:
+        # It is only proposed in any case, so it has no score for a curve to be fitted on.
+        caveat = verdict.caveat or "The model does not bear this out."
+        return replace(verdict, confidence=min(score, _EVEN), caveat=caveat)
+    if curve is None:
+        caveat = "This local model has not been measured on this kind of action, so it only proposes."
+        return replace(verdict, score=score, confidence=_EVEN, caveat=caveat)
+    caveat = "" if curve.is_trusted else "This local model has not proved right often enough on this kind of action."
+    return replace(verdict, score=score, confidence=curve.confidence(score), caveat=caveat)

@@ -12,7 +12,7 @@ from kb.periods import period
 from kb.reading.english.clauses import Clauses
 from kb.reading.english.signs import OVER, UNCHANGED
 
-_EVEN = 0.5
+_EVEN, _PLAIN = 0.5, 0.8
 
 
 @dataclass(frozen=True)
@@ -57,7 +57,8 @@ def verdict(judge: Judge, item: Item) -> Verdict:
     if not (of_old and of_new):
         return Verdict("", 0, "One of the two has no quote to check it against.")
     case = _Case(judge, item.cause, old, new, of_old, of_new)
-    verdicts = (reading(case) for reading in (_shared, _misread, _cancelled, _misdated, _ended, _followed))
+    readings = (_shared, _plainly_misread, _cancelled, _misdated, _ended, _followed, _misread)
+    verdicts = (reading(case) for reading in readings)
     return next(filter(None, verdicts), Verdict("", 0, "The quotes do not say which of the two gives way, or when."))
 
 
@@ -69,6 +70,12 @@ def _shared(case: _Case) -> Verdict | None:
         return None
     found = f"A quote says “{word[0]}”" if word else "One sentence gives both"
     return Verdict("keep_both", odds, f"{found}, and the model gave {odds:.0%} that both hold at once.")
+
+
+def _plainly_misread(case: _Case) -> Verdict | None:
+    """The model also wavers over a true fact in a sentence with two dates, so lesser doubt gives way to those."""
+    found = _misread(case)
+    return found if found and found.confidence >= _PLAIN else None
 
 
 def _misread(case: _Case) -> Verdict | None:

@@ -1,4 +1,8 @@
-"""The local model's verdict on a duplicate pair. Its word alone merges nothing: the names or the facts must agree."""
+"""The local verdict on a duplicate pair.
+
+A small model denies that two names are one about as readily when they are as when they are not. So only what code
+finds in the names and the facts merges them, and the model's word alone makes a proposal.
+"""
 
 from collections.abc import Iterator
 
@@ -31,19 +35,15 @@ def verdict(judge: Judge, item: Item) -> Verdict:
         return Verdict("keep_apart", 1, f"{ground} {_UNASKED}")
     if "ambiguous" in pair["cautions"]:
         return Verdict("", 0, f"One of the names fits a third entity as well. {_UNASKED}")
-    apart, tie = _sets_apart(pair, judge.ontology), _ties(pair, judge.ontology)
-    if tie and pair["signal"] in _SAME_NAME:
+    apart = _sets_apart(pair, judge.ontology)
+    if not apart and (tie := _ties(pair, judge.ontology)):
         return Verdict("merge", 1, f"{tie} {_UNASKED}")
     same = judge.yes(prompts.about_names(_as_told(pair["entity"]), _as_told(pair["into"])))
-    reason = f"{apart or tie or pair['reason']} The model gave {same:.0%} that they are the same."
-    # A ground that code has found counts for as much as the model does.
+    reason = f"{apart or pair['reason']} The model gave {same:.0%} that they are the same."
     if apart:
-        return Verdict("keep_apart", (2 - same) / 2, reason)
-    if tie:
-        return Verdict("merge", (1 + same) / 2, reason)
-    if same >= _EVEN:
-        return Verdict("merge", same / 2, reason, caveat="Nothing but their names ties them together.")
-    return Verdict("keep_apart", (1 - same) / 2, reason)
+        return Verdict("keep_apart", 1 - same, reason)
+    caveat = "Nothing but their names ties them together or sets them apart."
+    return Verdict("merge" if same >= _EVEN else "keep_apart", max(same, 1 - same), reason, caveat=caveat)
 
 
 def _as_told(side: Side) -> tuple[str, str]:
