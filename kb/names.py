@@ -11,6 +11,8 @@ _BARE = str.maketrans(BARRED_LETTERS, BARE_LETTERS)
 
 def fold(name: str) -> str:
     """Equal for names that differ only in letter case, spacing or Unicode form."""
+    if name.isascii():
+        return " ".join(name.lower().split())
     return " ".join(unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", name).casefold()).split())
 
 

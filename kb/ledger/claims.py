@@ -4,10 +4,9 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable
 from contextlib import suppress
 from datetime import UTC, datetime
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
-from kb.ledger.entities import Directory
-from kb.ledger.sql import SOURCES, STATEMENT_COUNTS, rows
+from kb.ledger.sql import SOURCES, STATEMENT_COUNTS, actions_naming, array, by_id, rows
 from kb.ledger.timeline.claims import OPEN, Claim, Correction, Decisions
 from kb.models import Rule, Version
 from kb.names import fold
@@ -17,19 +16,22 @@ from kb.quotes import squeeze, still_stands
 from kb.timewords import resolve
 from kb.values import typed
 
-_SAID = f"""
-    SELECT s.id, s.claim, s.property, s.subject_id, s.object_id, s.value, s.unit, s.valid_from, s.valid_to,
-        s.value_words, s.from_words, s.to_words, s.anchor, s.temporary, s.confidence, s.quote, a.at,
-        s.version_id, v.document_id, coalesce(v.name, ''), coalesce(v.date, ''),
-        (SELECT ARRAY[key, current_id::text] FROM kb_document WHERE id = v.document_id),
-        (SELECT ARRAY[class_key, folded, key] FROM kb_alias WHERE id = s.subject_id),
-        (SELECT ARRAY[class_key, folded, key] FROM kb_alias WHERE id = s.object_id),
-        s.rule_id, (SELECT kind FROM kb_rule WHERE id = s.rule_id)
-    FROM {{}} s {SOURCES} WHERE {STATEMENT_COUNTS}
+_STATEMENTS = """
+    SELECT id, claim, property, subject_id, object_id, value, unit, valid_from, valid_to, value_words, from_words,
+        to_words, anchor, temporary, confidence, quote, action_id, version_id, rule_id
+    FROM {} s
 """
-_DECIDED = """
-    SELECT id, kind, at, claims, arguments::json FROM kb_action
-    WHERE claims && %s::bigint[] AND active AND base_id = %s
+_SOURCES = f"""
+    SELECT s.action_id, s.version_id, s.rule_id, a.at, v.document_id, coalesce(v.name, ''), coalesce(v.date, ''),
+        d.key, d.current_id, (SELECT kind FROM kb_rule WHERE id = s.rule_id)
+    FROM unnest(%s::bigint[], %s::bigint[], %s::bigint[]) s(action_id, version_id, rule_id) {SOURCES}
+    LEFT JOIN LATERAL (SELECT key, current_id FROM kb_document WHERE id = v.document_id OFFSET 0) d ON true
+    WHERE {{}}
+"""
+_ALIASES = f"SELECT id, class_key, folded, key FROM {by_id('kb_alias')} alias"
+_DECIDED = f"""
+    SELECT DISTINCT ON (id) id, kind, at, claims, arguments::json
+    FROM (SELECT %s::bigint[] keys) asked, LATERAL {actions_naming("claims", "asked.keys")} action WHERE base_id = %s
 """
 
 
@@ -58,18 +60,37 @@ class Said(NamedTuple):
     document_name: str
     date: str
     key_and_current_version: list[str] | None
-    subject_alias: list[str]
-    object_alias: list[str] | None
     rule: int | None
     rule_kind: str | None
+    # Class, folded name and key.
+    subject_alias: tuple[str, ...]
+    object_alias: tuple[str, ...] | None
 
 
-def load_said(source: str, params: list[Any]) -> list[Said]:
+class Entities(Protocol):
+    def entity(self, alias: int | None, document: int | None) -> int | None: ...
+
+
+def load_said(source: str, params: list[Any], *, only_counting: bool = True) -> list[Said]:
     """`source` is a subquery on the statement table."""
-    return [Said(*row) for row in rows(_SAID.format(source), params)]
+    statements = rows(_STATEMENTS.format(source), params)
+    if not statements:
+        return []
+    # Statements share their sources and aliases, so each of those is fetched once.
+    origins = [array(column) for column in zip(*{row[-3:] for row in statements}, strict=True)]
+    sources = {
+        (action, version, rule): (at, version, document, name, date, current and [key, str(current)], rule, kind)
+        for action, version, rule, at, document, name, date, key, current, kind in rows(
+            _SOURCES.format(STATEMENT_COUNTS if only_counting else "true"), origins
+        )
+    }
+    statements = [row for row in statements if row[-3:] in sources]
+    ends = {end for row in statements for end in row[3:5] if end}
+    aliases = {row[0]: row[1:] for row in rows(_ALIASES, [array(ends)])} if ends else {}
+    return [Said._make((*row[:-3], *sources[row[-3:]], aliases[row[3]], aliases.get(row[4]))) for row in statements]
 
 
-def as_claims(said: Iterable[Said], directory: Directory, ontology: Ontology) -> dict[str, list[Claim]]:
+def as_claims(said: Iterable[Said], directory: Entities, ontology: Ontology) -> dict[str, list[Claim]]:
     """By property. A claim that several versions repeat is one claim, as old as the first that has a date."""
     repeats: dict[tuple[int | None, ...], list[Said]] = defaultdict(list)
     for one in said:
@@ -78,12 +99,13 @@ def as_claims(said: Iterable[Said], directory: Directory, ontology: Ontology) ->
     texts: dict[int, str] = {}
     claims: dict[str, list[Claim]] = defaultdict(list)
     for versions in repeats.values():
-        versions.sort(key=lambda one: (one.version or 0, one.id))
+        if len(versions) > 1:
+            versions.sort(key=lambda one: (one.version or 0, one.id))
         claims[versions[-1].property].append(_claim(versions, directory, ontology, texts))
     return claims
 
 
-def _claim(versions: list[Said], directory: Directory, ontology: Ontology, texts: dict[int, str]) -> Claim:
+def _claim(versions: list[Said], directory: Entities, ontology: Ontology, texts: dict[int, str]) -> Claim:
     said = versions[-1]
     declared = ontology.properties[said.property]
     subject, target = directory.entity(said.subject, said.document), directory.entity(said.object, said.document)
@@ -148,8 +170,13 @@ def _dropped_by(said: Said, texts: dict[int, str]) -> int | None:
 
 
 def load_decisions(base_id: int, keys: Collection[int]) -> Decisions:
+    return decisions_in(rows(_DECIDED, [array(keys), base_id]) if keys else ())
+
+
+def decisions_in(actions: Iterable[tuple[int, str, datetime, Any, Any]]) -> Decisions:
+    """Each is an active action's id, kind, moment, claims and arguments."""
     decisions = Decisions()
-    for action, kind, at, claims, named in rows(_DECIDED, [list(keys), base_id]) if keys else ():
+    for action, kind, at, claims, named in actions:
         if kind in ("reject", "reject_new", "assert"):
             decisions.rejected.update(claims)
         elif kind == "confirm":

@@ -1,17 +1,17 @@
 """Keeps the stored derived facts, their proofs and the violations equal to what `derivation` finds."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field
 from datetime import date, datetime
 from typing import Any, NamedTuple
 
 from kb.ledger.derivation.axioms import Axioms
-from kb.ledger.derivation.derive import Derived, derive
+from kb.ledger.derivation.derive import Derived, derive, reach
 from kb.ledger.derivation.graph import Graph
 from kb.ledger.derivation.runs import Run, Triple
 from kb.ledger.slots import Slot
-from kb.ledger.sql import in_slots, insert, rows
+from kb.ledger.sql import array, close, in_slots, insert, rows
 from kb.models import Fact, Proof, Violation
 from kb.names import fold
 
@@ -60,19 +60,14 @@ class Breach(NamedTuple):
 class Store:
     """The derivation's source. It remembers the rows it gave, to compare them with the result."""
 
-    def __init__(self, from_nothing: bool = False) -> None:
-        self.from_nothing = from_nothing
+    def __init__(self) -> None:
         self.seen: set[int] = set()
         # For each derived row: its id, its proof's id and its run.
         self.facts: dict[Triple, dict[Shown, tuple[int, int, Run]]] = defaultdict(dict)
         self.violations: dict[Triple, dict[Breach, int]] = defaultdict(dict)
 
     def load(self, slots: Collection[Slot]) -> Iterator[tuple[Triple, Run | None]]:
-        for triple, run in self.read(*in_slots("kb_fact", slots), in_slots("kb_violation", slots)[0]):
-            if not (self.from_nothing and (run is None or run.steps)):
-                yield triple, run
-
-    def read(self, facts: str, params: list[Any], violations: str) -> Iterator[tuple[Triple, Run | None]]:
+        facts, params = in_slots("kb_fact", slots)
         for row in rows(_FACTS.format(facts), params):
             if row[0] in self.seen:
                 continue
@@ -81,18 +76,19 @@ class Store:
             derived, disputed, confidence, proof, steps, rests_on_disputed, premises, axiom = row[8:]
             if derived:
                 # Only a damaged row has no proof. It must still count as derived, for `verify` to find it.
-                run = Run(*days, steps or 1, rests_on_disputed, confidence, tuple(premises or ()), axiom, *row[4:6])
+                grounds = tuple(premises or ()), axiom or ""
+                run = Run(*days, steps or 1, bool(rests_on_disputed), confidence, *grounds, *row[4:6])
                 self.facts[triple][Shown(*days, confidence, disputed)] = row[0], proof, run
             else:
                 run = Run(*days, 0, disputed, confidence, (row[0],), "", *row[4:6])
             yield triple, run
-        for row in rows(_VIOLATIONS.format(violations), params):
+        for row in rows(_VIOLATIONS.format(in_slots("kb_violation", slots)[0]), params):
             triple = triple_of(*row[1:6])
             self.violations[triple][Breach(*_day_numbers(*row[6:8]), tuple(row[8]), *row[9:])] = row[0]
             yield triple, None
 
     def sizes(self, slots: Collection[Slot]) -> dict[Slot, int]:
-        counts = rows(_SIZES, [list(column) for column in zip(*slots, strict=True)])
+        counts = rows(_SIZES, [array(column) for column in zip(*slots, strict=True)])
         return {slot: count for slot, (count,) in zip(slots, counts, strict=True)}
 
 
@@ -100,12 +96,15 @@ def _day_numbers(first: date, last: date | None) -> tuple[int, int]:
     return first.toordinal(), last.toordinal() if last else _FOREVER
 
 
-def triples_of(base_id: int, properties: Collection[str]) -> set[Triple]:
-    """All that is stored under those properties, asserted, derived or contradicted."""
-    where = "SELECT property, subject_id, object_id, value, unit FROM {} WHERE base_id = %(base)s"
-    where += " AND property = ANY(%(keys)s) AND recorded_to IS NULL"
-    sql = f"{where.format('kb_fact')} UNION {where.format('kb_violation')}"
-    return {triple_of(*row) for row in rows(sql, {"base": base_id, "keys": list(properties)})} if properties else set()
+def triples_of(base_id: int, properties: Collection[str]) -> Iterator[Triple]:
+    """All that is stored under those properties, asserted, derived or contradicted, by subject."""
+    if properties:
+        columns = ("property", "subject_id", "object_id", "value", "unit")
+        facts, violations = (
+            found.filter(base_id=base_id, property__in=properties).values_list(*columns)
+            for found in (Fact.objects.current(), Violation.objects.current())
+        )
+        yield from (triple_of(*row) for row in facts.union(violations, all=True).order_by("subject_id").iterator())
 
 
 @dataclass(slots=True)
@@ -120,9 +119,14 @@ class Amendments:
     closed_violations: list[int] = field(default_factory=list)
 
 
-def amendments(axioms: Axioms, changed: Iterable[Triple], from_nothing: bool = False) -> Amendments:
-    store = Store(from_nothing)
-    found = derive(axioms, Graph(store), changed)
+def amendments(
+    axioms: Axioms,
+    changed: Collection[Triple],
+    extent: Callable[[Axioms, Graph, Collection[Triple]], list[Triple]] = reach,
+) -> Amendments:
+    store = Store()
+    graph = Graph(store)
+    found = derive(axioms, graph, extent(axioms, graph, changed))
     due = Amendments()
     for triple in found.holds:
         _amend_facts(due, triple, found, store.facts[triple])
@@ -150,8 +154,7 @@ def _amend_facts(due: Amendments, triple: Triple, found: Derived, stored: dict[S
 
 def record_derived(base_id: int, at: datetime, due: Amendments) -> None:
     for model, ids in ((Fact, due.closed_facts), (Proof, due.closed_proofs), (Violation, due.closed_violations)):
-        if ids:
-            model.objects.filter(id__in=ids).update(recorded_to=at)
+        close(model, ids, at)
 
     def columns(triple: Triple, run: Run) -> dict[str, Any]:
         return {
@@ -164,14 +167,14 @@ def record_derived(base_id: int, at: datetime, due: Amendments) -> None:
             "holds_to": None if run.last == _FOREVER else date.fromordinal(run.last),
         }
 
-    facts = [
+    facts = (
         columns(t, run) | {"confidence": run.confidence, "disputed": disputed} for t, run, disputed in due.new_facts
-    ]
+    )
     ids = insert(Fact, facts, base_id=base_id, recorded_from=at, derived=True)
     proofs = due.new_proofs + [(fact, run) for fact, (_, run, _) in zip(ids, due.new_facts, strict=True)]
     insert(
         Proof,
-        [
+        (
             {
                 "fact_id": fact,
                 "premises": run.premises,
@@ -180,7 +183,7 @@ def record_derived(base_id: int, at: datetime, due: Amendments) -> None:
                 "disputed": run.disputed,
             }
             for fact, run in proofs
-        ],
+        ),
         recorded_from=at,
     )
     insert(

@@ -2,20 +2,21 @@
 
 from collections.abc import Iterable, Iterator
 from datetime import datetime
-from itertools import islice, product
+from itertools import product
 
 from django.db.models import Q
 
 from kb.ledger import timeline
+from kb.ledger.bulk import batches
 from kb.ledger.changes import Changes
-from kb.ledger.claims import Said, as_claims, load_decisions, load_said
+from kb.ledger.claims import Entities, Said, as_claims, load_decisions, load_said
 from kb.ledger.derivation.axioms import axioms_of
 from kb.ledger.derived import amendments, record_derived, triple_of, triples_of
 from kb.ledger.entities import Directory
 from kb.ledger.recording import Stored, load_stored, record
 from kb.ledger.slots import Slot
-from kb.ledger.sql import in_slots, rows
-from kb.ledger.timeline.claims import rival_slots
+from kb.ledger.sql import array, in_slots, rows
+from kb.ledger.timeline.claims import Decisions, rival_slots
 from kb.ledger.timeline.outcome import Content, Timeline
 from kb.models import Base, Statement
 from kb.ontology.schema import Ontology
@@ -23,15 +24,20 @@ from kb.ontology.store import ontology_of
 
 SLOTS_AT_ONCE = 2000
 _SUPPORTED = """
-    SELECT DISTINCT f.property, f.subject_id, f.object_id FROM kb_evidence e JOIN kb_fact f ON f.id = e.fact_id
-    WHERE e.statement_id = ANY(%s::bigint[]) AND e.recorded_to IS NULL AND f.recorded_to IS NULL
+    SELECT DISTINCT f.* FROM unnest(%s::bigint[]) statement,
+        LATERAL (SELECT fact_id FROM kb_evidence WHERE statement_id = statement AND recorded_to IS NULL OFFSET 0) e,
+        LATERAL (
+            SELECT property, subject_id, object_id FROM kb_fact WHERE id = fact_id AND recorded_to IS NULL OFFSET 0
+        ) f
 """
+# A property, and the entities at its ends.
+Ends = tuple[str, int, int | None]
 
 
 def recompute(base: Base, at: datetime, changes: Changes) -> None:
     ontology = ontology_of(base)
     axioms = axioms_of(ontology)
-    changed = triples_of(base.id, changes.derivations)
+    changed = set(triples_of(base.id, changes.derivations))
     for says in _recompute_timelines(base, at, changes, ontology) if changes.aliases else ():
         if says.property in axioms.properties or says.property in changes.derivations:
             changed.add(triple_of(says.property, says.subject_id, says.object_id, says.value, says.unit))
@@ -46,11 +52,13 @@ def _recompute_timelines(base: Base, at: datetime, changes: Changes, ontology: O
         changes.add_stored(Statement.objects.filter(Q(subject_id__in=moved) | Q(object_id__in=moved)))
 
     # The slots where the touched statements are now, and those where they were.
-    pending = set(_slots_of_mentions(changes.touches, directory, ontology))
-    for key, subject, target in rows(_SUPPORTED, [list(changes.earlier)]) if changes.earlier else ():
-        pending.update(_slots(key, subject, target, ontology))
-    while pending:
-        slots, said, stored = _connected(set(islice(pending, SLOTS_AT_ONCE)), directory, ontology)
+    touched = ends_of_mentions(changes.touches, directory, ontology)
+    touched.update(rows(_SUPPORTED, [array(changes.earlier)]) if changes.earlier else ())
+    pending = slots_of(touched, ontology)
+    # By entity, which keeps together the slots that lead to one another.
+    in_order = sorted(pending, key=lambda slot: slot.subject or slot.object or 0)
+    for batch in batches((slot for slot in in_order if slot in pending), SLOTS_AT_ONCE):
+        slots, said, stored = connected(set(batch), directory, ontology)
         difference = record(base.id, at, stored, compute_timelines(base.id, said, directory, ontology))
         yield from (finding.says for finding in difference.added)
         yield from (fact.says for fact in difference.removed)
@@ -58,7 +66,10 @@ def _recompute_timelines(base: Base, at: datetime, changes: Changes, ontology: O
 
 
 def compute_timelines(base_id: int, said: list[Said], directory: Directory, ontology: Ontology) -> Timeline:
-    decisions = load_decisions(base_id, {one.claim for one in said})
+    return timelines_under(load_decisions(base_id, {one.claim for one in said}), said, directory, ontology)
+
+
+def timelines_under(decisions: Decisions, said: list[Said], directory: Entities, ontology: Ontology) -> Timeline:
     claims = as_claims(said, directory, ontology)
     parts: dict[str | None, Timeline] = {}
     for key in dict.fromkeys(tied for one in claims for tied in ontology.ending_together.get(one, [one])):
@@ -72,25 +83,34 @@ def compute_timelines(base_id: int, said: list[Said], directory: Directory, onto
     )
 
 
-def _slots(key: str, subject: int, target: int | None, ontology: Ontology) -> Iterator[Slot]:
+def slots_around(key: str, subject: int, target: int | None, ontology: Ontology) -> list[Slot]:
     """Where the claims are that can bear on this one."""
     declared = ontology.properties.get(key)
-    yield from (Slot(tied, subject, None) for tied in ontology.ending_together.get(key, ()))
-    yield from (rival_slots(declared, subject, target) if declared else []) or [Slot(key, subject, target)]
+    slots = (rival_slots(declared, subject, target) if declared else []) or [Slot(key, subject, target)]
+    if family := ontology.ending_together.get(key):
+        return [Slot(tied, subject, None) for tied in family] + [slot for slot in slots if not slot.subject]
+    return slots
 
 
-def _slots_of_mentions(
+def slots_of(ends: Iterable[Ends], ontology: Ontology) -> set[Slot]:
+    return {slot for one in ends for slot in slots_around(*one, ontology)}
+
+
+def ends_of_mentions(
     statements: Iterable[tuple[str, int, int | None, int | None]], directory: Directory, ontology: Ontology
-) -> Iterator[Slot]:
-    declared = [statement for statement in statements if statement[0] in ontology.properties]
-    directory.look_up_mentions((alias, document) for _, *ends, document in declared for alias in ends)
+) -> set[Ends]:
+    """Each statement is its property, its two aliases and its document."""
+    declared = {statement for statement in statements if statement[0] in ontology.properties}
+    directory.look_up_mentions({(alias, document) for _, *ends, document in declared for alias in ends})
+    found = set()
     for key, subject_alias, object_alias, document in declared:
         subject, target = directory.entity(subject_alias, document), directory.entity(object_alias, document)
         if subject and (target or not object_alias):
-            yield from _slots(key, subject, target, ontology)
+            found.add((key, subject, target))
+    return found
 
 
-def _connected(new: set[Slot], directory: Directory, ontology: Ontology) -> tuple[set[Slot], list[Said], list[Stored]]:
+def connected(new: set[Slot], directory: Directory, ontology: Ontology) -> tuple[set[Slot], list[Said], list[Stored]]:
     """Those slots and all that their contents lead to, with the statements and the facts in them."""
     slots: set[Slot] = set()
     said: dict[int, Said] = {}
@@ -101,21 +121,17 @@ def _connected(new: set[Slot], directory: Directory, ontology: Ontology) -> tupl
         facts = load_stored(*in_slots("kb_fact", new))
         said.update((one.id, one) for one in found)
         stored.update((fact.id, fact) for fact in facts)
-        new = set(
-            _slots_of_mentions(((s.property, s.subject, s.object, s.document) for s in found), directory, ontology)
-        )
-        for fact in facts:
-            new.update(_slots(fact.says.property, fact.says.subject_id, fact.says.object_id, ontology))
-        new -= slots
+        ends = ends_of_mentions(((s.property, s.subject, s.object, s.document) for s in found), directory, ontology)
+        ends.update((fact.says.property, fact.says.subject_id, fact.says.object_id) for fact in facts)
+        new = slots_of(ends, ontology) - slots
     return slots, list(said.values()), list(stored.values())
 
 
 def _said_in(slots: set[Slot], directory: Directory) -> list[Said]:
     """After a split this can include statements of another entity, whose slots are then loaded as well."""
-    directory.look_up(end for slot in slots for end in slot[1:] if end)
-    by_alias = [
-        Slot(slot.property, subject, target)
-        for slot in slots
-        for subject, target in product(*(directory.aliases(end) if end else [None] for end in slot[1:]))
-    ]
+    entities = {end for slot in slots for end in slot[1:] if end}
+    directory.look_up(entities)
+    aliases: dict[int | None, Iterable[int | None]] = {entity: directory.aliases(entity) for entity in entities}
+    aliases[None] = [None]
+    by_alias = [(key, *ends) for key, subject, target in slots for ends in product(aliases[subject], aliases[target])]
     return load_said(*in_slots("kb_statement", by_alias)) if by_alias else []

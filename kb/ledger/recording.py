@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from kb.ledger.sql import insert, rows
+from kb.ledger.sql import array, close, insert, rows
 from kb.ledger.timeline.outcome import Content, Finding, Timeline
 from kb.models import Conflict, Evidence, Fact
 
@@ -21,6 +21,11 @@ _STORED = f"""
             WHERE old_id = f.id AND recorded_to IS NULL
         ) END
     FROM {{}} f WHERE recorded_to IS NULL AND NOT derived
+"""
+_LINKS = """
+    SELECT e.id FROM unnest(%s::bigint[], %s::bigint[]) link(fact, statement), LATERAL (
+        SELECT id FROM kb_evidence WHERE fact_id = fact AND statement_id = statement AND recorded_to IS NULL OFFSET 0
+    ) e
 """
 
 
@@ -42,7 +47,7 @@ class Difference:
 def load_stored(source: str, params: list[Any]) -> list[Stored]:
     """`source` is a subquery on the fact table."""
     return [
-        Stored(row[0], Content(*row[1:-2]), frozenset(map(tuple, row[-2] or ())), row[-1] or [])
+        Stored(row[0], Content._make(row[1:-2]), frozenset(map(tuple, row[-2] or ())), row[-1] or [])
         for row in rows(_STORED.format(source), params)
     ]
 
@@ -65,16 +70,18 @@ def compare(stored: Iterable[Stored], findings: Iterable[Finding]) -> Difference
 
 def record(base_id: int, at: datetime, stored: Collection[Stored], timeline: Timeline) -> Difference:
     difference = compare(stored, timeline.facts)
-    if difference.removed:
-        Fact.objects.filter(id__in=[fact.id for fact in difference.removed]).update(recorded_to=at)
+    close(Fact, [fact.id for fact in difference.removed], at)
     added = insert(Fact, [finding.says._asdict() for finding in difference.added], base_id=base_id, recorded_from=at)
     ids = dict(zip(difference.added, added, strict=True)) | {one: fact.id for one, fact in difference.kept.items()}
 
     links = [(ids[finding], statement) for finding in difference.added for statement in finding.evidence]
+    withdrawn: list[tuple[int, int]] = []
     for finding, fact in difference.kept.items():
-        links += [(fact.id, statement) for statement in finding.evidence - fact.evidence]
-        if withdrawn := [statement for statement, _ in fact.evidence - finding.evidence]:
-            Evidence.objects.current().filter(fact_id=fact.id, statement_id__in=withdrawn).update(recorded_to=at)
+        if finding.evidence != fact.evidence:
+            links += [(fact.id, statement) for statement in finding.evidence - fact.evidence]
+            withdrawn += [(fact.id, statement) for statement, _ in fact.evidence - finding.evidence]
+    if withdrawn:
+        close(Evidence, [link for (link,) in rows(_LINKS, [array(ids) for ids in zip(*withdrawn, strict=True)])], at)
     insert(
         Evidence,
         [{"fact_id": fact, "statement_id": said, "dated": dated} for fact, (said, dated) in links],
@@ -83,8 +90,7 @@ def record(base_id: int, at: datetime, stored: Collection[Stored], timeline: Tim
 
     open_before = {(reason, fact.id, new): conflict for fact in stored for conflict, reason, new in fact.conflicts}
     found = dict.fromkeys((str(reason), ids[old], ids[new]) for reason, old, new in timeline.conflicts)
-    if settled := [conflict for dispute, conflict in open_before.items() if dispute not in found]:
-        Conflict.objects.filter(id__in=settled).update(recorded_to=at)
+    close(Conflict, [conflict for dispute, conflict in open_before.items() if dispute not in found], at)
     arisen = [
         {"reason": reason, "old_id": old, "new_id": new}
         for reason, old, new in found

@@ -11,6 +11,7 @@ from django.db import transaction
 from django.db.models import Q
 
 from kb.extensions import registered
+from kb.ledger.bulk import collecting_seldom
 from kb.ledger.changes import Changes
 from kb.ledger.derivation.axioms import axioms_of, properties_of
 from kb.ledger.recompute import recompute
@@ -114,7 +115,7 @@ def _changed_properties(before: Ontology, after: Ontology) -> list[str]:
 @contextmanager
 def writing(base: Base, actor: Actor, why: str = "") -> Iterator[Write]:
     """Model calls and other slow work belong outside it."""
-    with transaction.atomic():
+    with collecting_seldom(), transaction.atomic():
         write = Write(Base.objects.select_for_update(no_key=True).get(id=base.id), actor, why)
         yield write
         if write.action:

@@ -47,6 +47,7 @@ class Axioms:
                 steps.update((Restate("inverse_of", key, inverse, True), Restate("inverse_of", inverse, key, True)))
         self.steps = steps
         self.properties = {key for step in self.steps for key in properties_of(step)}
+        self.joined = {key for step in steps if isinstance(step, Join) for key in (step.first, step.second)}
         self.giving: dict[str, list[Step]] = defaultdict(list)
         self.using: dict[str, list[Step]] = defaultdict(list)
         for step in self.steps:

@@ -1,18 +1,22 @@
 """Finds the triples that a change can reach, forgets them, and derives them again from all the rest."""
 
-from collections import defaultdict, deque
-from collections.abc import Iterable, Iterator
+from collections import deque
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, field
+from operator import and_, sub
+from typing import Any
 
 from kb.errors import Invalid
 from kb.ledger.derivation.axioms import Axioms, Join, Restate
-from kb.ledger.derivation.graph import Graph, slot_of
+from kb.ledger.derivation.graph import Graph, Triples, slot_of
+from kb.ledger.derivation.joins import Joins
 from kb.ledger.derivation.rivals import Rivals, rival_slots
-from kb.ledger.derivation.runs import Run, Triple, best_for_each_day, joined, restated, without
+from kb.ledger.derivation.runs import Run, Triple, best_for_each_day, restated, without
 from kb.ledger.slots import Slot
 
 MAX_REACHED = 1_000_000
-Way = tuple[str, Triple, Triple | None]
+# Given the ends that may follow and those in some set of triples: `sub` for the new ones, `and_` for the others.
+Pick = Callable[[set[Any], set[Any]], set[Any]]
 
 
 @dataclass(slots=True)
@@ -26,30 +30,25 @@ class Derived:
     contested: set[tuple[Triple, Run]] = field(default_factory=set)
 
 
-def derive(axioms: Axioms, graph: Graph, changed: Iterable[Triple]) -> Derived:
-    reached = _reach(axioms, graph, changed)
-    ways = _ways(axioms, graph, reached)
-    users: dict[Triple | None, list[Triple]] = defaultdict(list)
-    for triple in reached:
-        # Starting from nothing, a cycle cannot keep itself alive.
-        graph.derived[triple] = []
-        for _, *body in ways[triple]:
-            for premise in body:
-                users[premise].append(triple)
-
-    found, asserted = Derived(), Rivals(axioms, graph, graph.asserted)
-    queue, queued = deque(reached), set(reached)
+def derive(axioms: Axioms, graph: Graph, reached: Collection[Triple]) -> Derived:
+    """Those triples anew, from what is stored of all others."""
+    _load_premises(axioms, graph, reached)
+    # Starting from nothing, a cycle cannot keep itself alive.
+    graph.derived.update((triple, []) for triple in reached)
+    found, asserted, joins = Derived(), Rivals(axioms, graph, graph.asserted), Joins(graph, axioms.joined)
+    queue, settled = deque(reached), Triples()
     while queue:
         triple = queue.popleft()
-        queued.remove(triple)
-        runs = best_for_each_day(list(_candidates(graph, ways[triple])), graph.asserted.get(triple, ()))
+        settled.note(triple)
+        runs = best_for_each_day(list(_candidates(axioms, graph, joins, triple)), graph.asserted.get(triple, ()))
         runs, found.contradicts[triple] = _set_apart(runs, asserted.against(triple, runs))
         found.holds[triple] = runs
         if runs != graph.derived[triple]:
             graph.derived[triple] = runs
-            again = [user for user in dict.fromkeys(users[triple]) if user not in queued]
-            queue += again
-            queued.update(again)
+            joins.note(triple, runs)
+            for user in dict.fromkeys(_consequences(axioms, graph, triple, and_, settled)):
+                settled.drop(user)
+                queue.append(user)
 
     derived = Rivals(axioms, graph, graph.derived)
     for triple, runs in found.holds.items():
@@ -57,94 +56,125 @@ def derive(axioms: Axioms, graph: Graph, changed: Iterable[Triple]) -> Derived:
     return found
 
 
-def _reach(axioms: Axioms, graph: Graph, changed: Iterable[Triple]) -> list[Triple]:
+def reach(axioms: Axioms, graph: Graph, changed: Iterable[Triple]) -> list[Triple]:
     """Everything that may follow from them, or followed before, whatever the dates. Nearest first."""
     reached: dict[Triple, None] = {}
+    known = Triples()
     contested: set[Slot] = set()
-    frontier = set(changed)
+
+    def new(triples: Iterable[Triple]) -> list[Triple]:
+        found = list(dict.fromkeys(triple for triple in triples if triple not in reached))
+        for triple in found:
+            reached[triple] = None
+            known.note(triple)
+        if len(reached) > MAX_REACHED:
+            raise Invalid(f"the axioms would derive more than {MAX_REACHED:,} facts in one change")
+        return found
+
+    frontier = new(changed)
     while frontier:
         for triple in frontier:
-            reached[triple] = None
             graph.note(triple)
         graph.need(slot for triple in frontier for slot in _neighbourhood(axioms, triple))
-        following: set[Triple] = set()
-        for slot in {slot for triple in frontier for slot in rival_slots(axioms, triple)} - contested:
-            contested.add(slot)
-            following.update(rival for rival in graph.triples(slot) if rival in graph.derived and rival not in reached)
-        for triple in frontier:
-            following.update(head for head in _consequences(axioms, graph, triple) if head not in reached)
-            if len(reached) + len(following) > MAX_REACHED:
-                raise Invalid(f"the axioms would derive more than {MAX_REACHED:,} facts in one change")
-        frontier = following
+        slots = {slot for triple in frontier for slot in rival_slots(axioms, triple)} - contested
+        contested |= slots
+        rivals = new(rival for slot in slots for rival in graph.triples(slot) if rival in graph.derived)
+        frontier = rivals + [head for one in frontier for head in new(_consequences(axioms, graph, one, sub, known))]
     return list(reached)
 
 
+def one_step_on(axioms: Axioms, graph: Graph, stored: Collection[Triple]) -> list[Triple]:
+    """Those, and all that may follow in one step from one of them as its first premise."""
+    known = Triples()
+    for triple in stored:
+        known.note(triple)
+    found = dict.fromkeys(stored)
+    graph.need(slot for triple in stored for slot in _onward_slots(axioms, triple))
+    for triple in stored:
+        for head in list(_onward(axioms, graph, triple, sub, known)):
+            found[head] = None
+            known.note(head)
+    for triple in found:
+        graph.note(triple)
+    graph.need(slot for triple in found for slot in rival_slots(axioms, triple))
+    return list(found)
+
+
+def _onward_slots(axioms: Axioms, triple: Triple) -> Iterator[Slot]:
+    for step in axioms.using.get(triple.property, ()):
+        if isinstance(step, Join) and step.first == triple.property and isinstance(triple.target, int):
+            yield Slot(step.second, triple.target, None)
+
+
 def _neighbourhood(axioms: Axioms, triple: Triple) -> Iterator[Slot]:
-    key, subject, target = triple
     yield from rival_slots(axioms, triple)
-    for step in axioms.using.get(key, ()):
-        if isinstance(step, Join) and step.first == key and isinstance(target, int):
-            yield Slot(step.second, target, None)
-        if isinstance(step, Join) and step.second == key:
-            yield Slot(step.first, None, subject)
+    yield from _onward_slots(axioms, triple)
+    for step in axioms.using.get(triple.property, ()):
+        if isinstance(step, Join) and step.second == triple.property:
+            yield Slot(step.first, None, triple.subject)
 
 
-def _consequences(axioms: Axioms, graph: Graph, triple: Triple) -> Iterator[Triple]:
+def _onward(axioms: Axioms, graph: Graph, triple: Triple, pick: Pick, among: Triples) -> Iterator[Triple]:
     key, subject, target = triple
     for step in axioms.using.get(key, ()):
-        if isinstance(step, Join):
+        if isinstance(step, Restate):
+            if head := _restated(step.head, step.turns, triple):
+                ends = pick({head.target}, among.targets[head.property, head.subject])
+                yield from (head for _ in ends)
+        elif step.first == key and isinstance(target, int):
+            ends = pick(graph.targets[step.second, target], among.targets[step.head, subject])
             # Nothing is derived about an entity and itself: that only says that there is a cycle.
-            if step.first == key and isinstance(target, int):
-                yield from (Triple(step.head, subject, end) for end in graph.targets[step.second, target] - {subject})
-            if step.second == key:
-                yield from (
-                    Triple(step.head, start, target) for start in graph.subjects[step.first, subject] if start != target
-                )
-        elif not step.turns:
-            yield Triple(step.head, subject, target)
-        elif isinstance(target, int):
-            yield Triple(step.head, target, subject)
+            yield from (Triple(step.head, subject, end) for end in ends if end != subject)
 
 
-def _ways(axioms: Axioms, graph: Graph, reached: list[Triple]) -> dict[Triple, list[Way]]:
-    """Each way in which a triple might be derived, with its premises loaded."""
-    ways: dict[Triple, list[Way]] = {triple: [] for triple in reached}
+def _consequences(axioms: Axioms, graph: Graph, triple: Triple, pick: Pick, among: Triples) -> Iterator[Triple]:
+    yield from _onward(axioms, graph, triple, pick, among)
+    key, subject, target = triple
+    for step in axioms.using.get(key, ()):
+        if isinstance(step, Join) and step.second == key:
+            starts = pick(graph.subjects[step.first, subject], among.subjects[step.head, target])
+            yield from (Triple(step.head, start, target) for start in starts if start != target)
+
+
+def _restated(key: str, turns: bool, triple: Triple) -> Triple | None:
+    if not turns:
+        return Triple(key, triple.subject, triple.target)
+    return Triple(key, triple.target, triple.subject) if isinstance(triple.target, int) else None
+
+
+def _load_premises(axioms: Axioms, graph: Graph, reached: Collection[Triple]) -> None:
+    """Those of each way in which one of the triples might be derived."""
+    premises: set[Triple | None] = set(reached)
     joins: list[tuple[Triple, Join, list[Slot]]] = []
     for triple in reached:
         key, subject, target = triple
         for step in axioms.giving.get(key, ()):
-            if isinstance(step, Restate) and not step.turns:
-                ways[triple].append((step.axiom, Triple(step.body, subject, target), None))
-            elif isinstance(step, Restate) and isinstance(target, int):
-                ways[triple].append((step.axiom, Triple(step.body, target, subject), None))
-            elif isinstance(step, Join) and subject != target:
+            if isinstance(step, Restate):
+                premises.add(_restated(step.body, step.turns, triple))
+            elif subject != target:
                 sides = [Slot(step.first, subject, None)]
-                joins.append(
-                    (triple, step, [*sides, Slot(step.second, None, target)] if isinstance(target, int) else sides)
-                )
+                sides += [Slot(step.second, None, target)] if isinstance(target, int) else []
+                if len(sides) == 1 or not all(map(graph.has, sides)):
+                    joins.append((triple, step, sides))
 
     # The middle entities are sought from the end with fewer facts: a leaf has few, the root has them all.
     chosen = graph.smallest([sides for _, _, sides in joins])
     graph.need(chosen)
-    for (triple, step, _), side in zip(joins, chosen, strict=True):
-        _, subject, target = triple
-        middles = graph.targets[step.first, subject] if side.subject else graph.subjects[step.second, target]
-        ways[triple] += [
-            (step.axiom, Triple(step.first, subject, middle), Triple(step.second, middle, target))
-            for middle in middles
-            if isinstance(middle, int)
-        ]
-    premises = {premise for found in ways.values() for _, *body in found for premise in body if premise}
-    graph.need(map(slot_of, premises.union(reached)))
-    return ways
+    for ((_, subject, target), step, sides), side in zip(joins, chosen, strict=True):
+        if not side.subject and not graph.has(sides[0]):
+            premises.update(Triple(step.first, subject, middle) for middle in graph.subjects[step.second, target])
+        elif side.subject and not (len(sides) > 1 and graph.has(sides[1])):
+            middles = graph.targets[step.first, subject]
+            premises.update(Triple(step.second, middle, target) for middle in middles if isinstance(middle, int))
+    graph.need(slot_of(premise) for premise in premises if premise)
 
 
-def _candidates(graph: Graph, ways: list[Way]) -> Iterator[Run]:
-    for axiom, first, second in ways:
-        if second is None:
-            yield from (restated(run, axiom) for run in graph.runs(first))
-        elif others := graph.runs(second):
-            yield from filter(None, (joined(one, other, axiom) for one in graph.runs(first) for other in others))
+def _candidates(axioms: Axioms, graph: Graph, joins: Joins, triple: Triple) -> Iterator[Run]:
+    for step in axioms.giving.get(triple.property, ()):
+        if isinstance(step, Join):
+            yield from joins.candidates(step, triple) if triple.subject != triple.target else ()
+        elif premise := _restated(step.body, step.turns, triple):
+            yield from (restated(run, step.axiom) for run in graph.runs(premise))
 
 
 def _set_apart(runs: list[Run], against: list[Run]) -> tuple[list[Run], list[tuple[Run, int]]]:

@@ -22,25 +22,38 @@ def slot_of(triple: Triple) -> Slot:
     return Slot(triple.property, triple.subject, triple.target if isinstance(triple.target, int) else None)
 
 
-class Graph:
+class Triples:
+    """A set of them, by either end."""
+
+    def __init__(self) -> None:
+        self.targets: dict[tuple[str, int], set[Target]] = defaultdict(set)
+        self.subjects: dict[tuple[str, Target], set[int]] = defaultdict(set)
+
+    def note(self, triple: Triple) -> None:
+        key, subject, target = triple
+        self.targets[key, subject].add(target)
+        self.subjects[key, target].add(subject)
+
+    def drop(self, triple: Triple) -> None:
+        key, subject, target = triple
+        self.targets[key, subject].remove(target)
+        self.subjects[key, target].remove(subject)
+
+
+class Graph(Triples):
     def __init__(self, source: Source) -> None:
+        super().__init__()
         self.source = source
         self.asserted: dict[Triple, list[Run]] = defaultdict(list)
         self.derived: dict[Triple, list[Run]] = defaultdict(list)
-        self.targets: dict[tuple[str, int], set[Target]] = defaultdict(set)
-        self.subjects: dict[tuple[str, Target], set[int]] = defaultdict(set)
         self.loaded: set[Slot] = set()
-
-    def note(self, triple: Triple) -> None:
-        self.targets[triple.property, triple.subject].add(triple.target)
-        self.subjects[triple.property, triple.target].add(triple.subject)
 
     def has(self, slot: Slot) -> bool:
         key, subject, target = slot
         return not self.loaded.isdisjoint((slot, (key, subject, None), (key, None, target)))
 
     def need(self, slots: Iterable[Slot]) -> None:
-        missing = {slot for slot in slots if not self.has(slot)}
+        missing = {slot for slot in set(slots) if not self.has(slot)}
         if not missing:
             return
         self.loaded |= missing

@@ -1,8 +1,10 @@
 """The timeline's inputs."""
 
 from collections.abc import Hashable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from datetime import date
+from functools import cached_property
+from operator import attrgetter
 from typing import Final, Literal, NamedTuple
 
 from kb.ledger.slots import Slot
@@ -49,6 +51,10 @@ class Claim:
     end_correction: int = 0
     corrected_on: date | None = None
 
+    def copy(self) -> "Claim":
+        """Several times as fast as `copy.copy`."""
+        return Claim(*_FIELDS(self))
+
     @property
     def triple(self) -> tuple[int, Hashable]:
         return self.subject, self.target
@@ -72,6 +78,9 @@ class Claim:
         return None if self.end == UNKNOWN else self.end
 
 
+_FIELDS = attrgetter(*(one.name for one in fields(Claim)))
+
+
 class Correction(NamedTuple):
     action: int
     claims: frozenset[int]
@@ -80,7 +89,7 @@ class Correction(NamedTuple):
     recorded: date
 
 
-@dataclass(slots=True)
+@dataclass
 class Decisions:
     """What the active actions say of claims, by their keys."""
 
@@ -89,6 +98,16 @@ class Decisions:
     confirmed: dict[int, set[int]] = field(default_factory=dict)
     corrections: list[Correction] = field(default_factory=list)
     kept_both: list[tuple[frozenset[int], frozenset[int]]] = field(default_factory=list)
+
+    @cached_property
+    def kept_beside(self) -> dict[int, list[frozenset[int]]]:
+        """For a claim, those of the facts that are no longer its rivals."""
+        found: dict[int, list[frozenset[int]]] = {}
+        for pair in self.kept_both:
+            for mine, theirs in (pair, pair[::-1]):
+                for key in mine:
+                    found.setdefault(key, []).append(theirs)
+        return found
 
 
 def rival_slots(declared: Property, subject: int, target: Hashable) -> list[Slot]:

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterable
-from copy import copy
 from datetime import date
 
 from kb.ledger.timeline.claims import OPEN, Claim, Correction, Decisions, rival_slots
@@ -12,7 +11,7 @@ from kb.periods import UNKNOWN, Period
 
 
 def apply_decisions(declared: Property, claims: Iterable[Claim], decisions: Decisions) -> list[Claim]:
-    counting = _without_replaced(declared, [copy(claim) for claim in claims if claim.key not in decisions.rejected])
+    counting = _without_replaced(declared, [claim.copy() for claim in claims if claim.key not in decisions.rejected])
     for claim in counting:
         vouched = decisions.confirmed.get(claim.key)
         if vouched is not None:

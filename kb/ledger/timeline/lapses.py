@@ -1,5 +1,6 @@
 """`ends_with`: a salary stops holding when the person's last employment does."""
 
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable
 from datetime import date
@@ -22,9 +23,9 @@ class Lapses:
 
     def last_day(self, stint: Stint) -> date:
         """A fact that opens after the last lapse belongs to an anchor that is not known, and goes on."""
-        if stint.end_is_corrected:
-            return date.max
-        return next((day for day in self._days.get(stint.subject, ()) if day >= stint.opening.first), date.max)
+        days = self._days.get(stint.subject, ())
+        place = bisect_left(days, stint.opening.first)
+        return date.max if place == len(days) or stint.end_is_corrected else days[place]
 
 
 def _lapses(spans: list[tuple[date, date, bool]]) -> list[date]:

@@ -104,8 +104,7 @@ class Stint:
 
     def rivals(self, other: "Stint", decisions: Decisions) -> bool:
         """For two stints that share a slot."""
-        return self.triple != other.triple and not any(
-            not self.keys.isdisjoint(mine) and not other.keys.isdisjoint(theirs)
-            for pair in decisions.kept_both
-            for mine, theirs in (pair, pair[::-1])
+        kept = decisions.kept_beside
+        return self.triple != other.triple and all(
+            other.keys.isdisjoint(theirs) for key in (self.keys if kept else ()) for theirs in kept.get(key, ())
         )
