@@ -4,13 +4,17 @@ from collections.abc import Iterable
 from typing import Any
 
 from django.contrib.auth.models import User
+from django.db import transaction
 
 from kb.ask.tools.results import Result
+from kb.ledger.purges import refuse_if_purged
 from kb.models import Answer, Base
 
 
+@transaction.atomic
 def store_answer(base: Base, user: User | None, question: str, result: Result, **fields: Any) -> Answer:
     """`fields` may give another `text` than the result's own, and chat's `conversation` and `query`."""
+    refuse_if_purged(base)
     ends = {end["id"] for fact in result.facts for end in (fact["subject"], fact["object"]) if end}
     evidence = [quote for fact in result.facts for quote in fact["evidence"]]
     documents = {quote["document"]["id"] for quote in evidence if quote["document"]}

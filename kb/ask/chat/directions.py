@@ -18,7 +18,7 @@ class _Words(NamedTuple):
 
 
 _BY_LABEL = {
-    "reports? to": _Words("answer", "manag|supervis", "report|subordinate", "boss|manager|supervisor"),
+    "reports? to": _Words("answer|under", "manag|supervis", "report|subordinate", "boss|manager|supervisor"),
     "^manages": _Words("supervis", "report|answer", "boss|manager|supervisor", "report|subordinate"),
     "^supplies": _Words("sell|sold|provid|deliver", "buy|bought|sourc|purchas", "vendor", "customer|client"),
     "part of|located in": _Words(
@@ -46,8 +46,12 @@ def _by_noun(question: str, name: str, words: _Words) -> End | None:
     for end, nouns in ends.items():
         noun, named = rf"(?:{nouns})(?:e?s|y|ies)?\b", re.escape(name)
         # "Is X part of Y" has the verb, and no noun.
-        if nouns and re.search(rf"{named}'s (?:\w+ )?{noun}|\b(?!part of){noun} (?:of|to) (?:the )?{named}", question):
+        if nouns and re.search(
+            rf"{named}'s (?:\w+ )?{noun}|\b(?!part of){noun} (?:\w+ )?(?:of|to) (?:the )?{named}", question
+        ):
             return end
+        if nouns and re.search(rf"{named} (?:an?|the) {noun}", question):
+            return "object" if end == "subject" else "subject"
     return None
 
 

@@ -105,7 +105,7 @@ class FactAnswer:
     def _nothing(self) -> None:
         query, draft = self.query, self.draft
         draft.say(self._no_record(query.property))
-        if self.other and query.property and (instead := self._instead()):
+        if (self.other or query.end_is_guessed) and query.property and (instead := self._instead()):
             draft.say(_("Instead, it has:"))
             draft.cite(instead)
         elif query.at and (other_times := self._facts(at=None, limit=3).facts):
@@ -123,7 +123,9 @@ class FactAnswer:
         return f"{nothing} {where}".strip()
 
     def _instead(self) -> list[FactView]:
-        """What fills the place that was asked about, if only one thing can."""
+        """What fills the place that was asked about, if only one thing can; or what a guess may have missed."""
+        if self.query.end_is_guessed:
+            return self._facts(end=None).facts
         declared = self.draft.ontology.properties[self.query.property or ""]
         if not (self.query.at and self.query.end and (declared.functional or declared.inverse_functional)):
             return []

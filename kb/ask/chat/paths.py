@@ -10,8 +10,11 @@ from kb.ask.chat.form import Form
 from kb.ask.chat.query import End
 from kb.ask.chat.question import placeholder
 from kb.ask.chat.weighing import ends_for, far_classes, weigh
-from kb.ask.chat.words import names_a_topic, without_placeholders
+from kb.ask.chat.words import in_english, stems, topic_stems, without_placeholders
 from kb.ontology.schema import Ontology, Property
+
+# "Which town is X's head office in?" takes one step.
+_ANY_PLACE = stems("city town place located")
 
 
 class Step(NamedTuple):
@@ -47,7 +50,7 @@ class Paths:
                 for one in weigh(self.ontology, phrase, name.classes, self.in_use, self.names)
                 if one.accounts_for_all and not one.declared.datatype and one.declared.key in self.in_use
             ]
-            if not (links and names_a_topic(without_placeholders(rest))):
+            if not (links and topic_stems(in_english(without_placeholders(rest))) - _ANY_PLACE):
                 continue
             first = Step(links[0], self._end(f"Who is {phrase}?", [name], links[0]))
             classes = far_classes(first.declared, first.end) if first.end else ()

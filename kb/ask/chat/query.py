@@ -20,6 +20,8 @@ class Query(BaseModel):
     has_unknown_name: bool = False
     property: str | None = None
     end: End | None = None
+    # The model chose it, and a small one often chooses wrongly.
+    end_is_guessed: bool = False
     # A first hop, from the entity to those whose `property` is wanted.
     via: str | None = None
     via_end: End | None = None

@@ -197,7 +197,7 @@ class Understanding:
             return
         if not (step := paths.one_step(masked, names)):
             return
-        query.property, query.end = step.declared.key, step.end
+        query.property, query.end, query.end_is_guessed = step.declared.key, step.end, self.form.has_guessed_an_end
         fits = self._fits(step.declared)
         if not (fitting := [topic for topic in topics if _ids([topic], fits)]):
             return

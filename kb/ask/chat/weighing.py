@@ -1,5 +1,6 @@
 """How well each property fits a question, by its words, the kind of answer wanted, and the facts at hand."""
 
+import math
 import re
 from collections.abc import Sequence
 from typing import NamedTuple, get_args
@@ -19,10 +20,12 @@ _KINDS = {
     ),
     "place": ("place|location", r"\b(?:city|town|county|country|region)\b"),
     "whereabouts": ("place|location", r"\bwhere\b|哪里|哪儿"),
-    "number": ("", r"\bhow\s+(?:much|large|big|high)\b|多少(?![个位名家人])"),
+    "number": ("", r"\bhow\s+(?:much|large|big|high)\b|\bwhat\b.*\b(?:cost|spend|worth)\b|多少(?![个位名家人])"),
     "date": ("", r"\bwhen\b|\bdate\b|什么时候|何时"),
 }
-_A_ROLE = re.compile(r"\b(?:roles?|positions?|posts?|jobs?)\b", re.IGNORECASE)
+_A_ROLE = re.compile(r"\b(?:roles?|positions?|posts?|jobs?|work\w*\s+as)\b", re.IGNORECASE)
+# "How much" is never answered by a name.
+_NO_NUMBER = -math.inf
 _PREPOSITIONS = ("on", "for", "to", "in", "of")
 
 
@@ -35,6 +38,16 @@ class Weighed(NamedTuple):
     accounts_for_all: bool
 
 
+class _Words(NamedTuple):
+    text: str
+    uninflected: str
+    stems: set[str]
+    topic: set[str]
+    # The kinds of answer that it asks for.
+    wanted: set[str]
+    of_classes: set[str]
+
+
 def properties_in_use(base: Base, entity_ids: Sequence[int]) -> set[str]:
     """Those that the entities have ever had."""
     ends = (Fact.objects.filter(base=base, **{f"{end}_id__in": entity_ids}) for end in get_args(End))
@@ -44,30 +57,50 @@ def properties_in_use(base: Base, entity_ids: Sequence[int]) -> set[str]:
 def weigh(ontology: Ontology, masked: str, classes: Sequence[str], in_use: set[str], names: str) -> list[Weighed]:
     """The likeliest first. With no class to go by, only those that a word signals."""
     text = in_english(without_placeholders(masked))
-    asked = stems(text)
-    wanted = {kind for kind, (_, words) in _KINDS.items() if re.search(words, text, re.IGNORECASE)}
-    class_words = stems(" ".join(declared.title for declared in ontology.classes.values()))
+    words = _Words(
+        text=text,
+        uninflected=re.sub(r"(?<=\w\w[^s\W])(?:s|ing)\b", "", text),
+        stems=stems(text),
+        topic=topic_stems(text),
+        wanted={kind for kind, (_, asking) in _KINDS.items() if re.search(asking, text, re.IGNORECASE)},
+        of_classes=stems(" ".join(declared.title for declared in ontology.classes.values())),
+    )
     found = []
     for declared in ontology.properties.values():
         ends = [{*ends_for(ontology, declared, class_key)} for class_key in classes]
-        its_cues = cues_of(declared, ontology)
-        if classes and declared.key not in in_use and (not any(ends) or its_cues.rule_out(names)):
+        if classes and declared.key not in in_use and (not any(ends) or cues_of(declared, ontology).rule_out(names)):
             continue
-        signals = [match[0] for match in its_cues.found_in(text)]
-        signals += _A_ROLE.findall(text) if takes_titles(declared) else []
-        label, described = stems(declared.title), stems(declared.description[:300])
-        share = len(label & asked) / max(len(label), 1)
-        weight = 2 * share + 2 * bool(signals) + 0.7 * min(len(asked & described - label - class_words), 2)
-        is_signalled = weight >= 2
-        weight += 1.5 * (declared.key in in_use) + _has_its_preposition(declared, text)
-        if classes:
-            own = next(filter(None, ends), set())
-            weight += max((_answer_fit(ontology, declared, end, wanted, asked) for end in own), default=0)
-            weight += 1.5 * (len(ends) > 1 and all(ends) and len(set().union(*ends)) > 1)
-        left = topic_stems(text) - label - described - class_words - stems(" ".join(signals))
-        if classes or is_signalled:
-            found.append(Weighed(declared, weight, is_signalled, is_signalled and not left))
-    return sorted(found, key=lambda one: -one.weight)
+        one = _by_words(ontology, declared, words)
+        fit = max((_answer_fit(ontology, declared, end, words) for end in next(filter(None, ends), ())), default=0)
+        links_the_names = len(ends) > 1 and all(ends) and len(set().union(*ends)) > 1
+        weight = one.weight + fit + 1.5 * (declared.key in in_use) + 1.5 * links_the_names
+        if (classes or one.is_signalled) and fit > _NO_NUMBER:
+            found.append(one._replace(weight=weight, is_signalled=one.is_signalled and fit >= 0))
+    has_signal = any(one.is_signalled for one in found)
+
+    def adjusted(one: Weighed) -> Weighed:
+        """Failing any signal, a description's own synonyms count: whoever "runs" a thing also "heads" it."""
+        if has_signal:
+            return one._replace(weight=one.weight - 1.5 * (not one.is_signalled))
+        by_description = cues_of(one.declared.model_copy(update={"label": "-"}), ontology)
+        return one._replace(weight=one.weight + 1.8 * bool(by_description.found_in(text)))
+
+    return sorted(map(adjusted, found), key=lambda one: -one.weight)
+
+
+def _by_words(ontology: Ontology, declared: Property, words: _Words) -> Weighed:
+    its_cues = cues_of(declared, ontology)
+    signals = [match[0] for spelling in (words.text, words.uninflected) for match in its_cues.found_in(spelling)]
+    signals += _A_ROLE.findall(words.text) if takes_titles(declared) else []
+    label, described = stems(declared.title), stems(declared.description[:300])
+    # A phrase such as "work from" tells more than the "work" inside it.
+    weight = max((2.5 + 2.5 * (" " in signal) for signal in signals), default=0)
+    weight += 2 * len(label & words.stems) / max(len(label), 1)
+    weight += 0.7 * min(len(words.stems & described - label - words.of_classes), 2)
+    is_signalled = weight >= 2
+    left = words.topic - label - described - words.of_classes - stems(" ".join(signals))
+    weight += _has_its_preposition(declared, words.text)
+    return Weighed(declared, weight, is_signalled, is_signalled and not left)
 
 
 def _has_its_preposition(declared: Property, text: str) -> bool:
@@ -76,17 +109,17 @@ def _has_its_preposition(declared: Property, text: str) -> bool:
     return last in _PREPOSITIONS and bool(re.search(rf"\b{re.escape(verb[:4])}\w*\s+{last}\b(?!\s*·)", text))
 
 
-def _answer_fit(ontology: Ontology, declared: Property, end: End, wanted: set[str], asked: set[str]) -> float:
+def _answer_fit(ontology: Ontology, declared: Property, end: End, words: _Words) -> float:
     """Whether the other end is the kind of thing wanted: a person for "who", a number for "how much"."""
     far = () if declared.datatype else far_classes(declared, end)
     if not (declared.datatype or far):
         return 0
     kinds = {declared.datatype or ""} | {kind for kind in _KINDS for key in far if is_a(ontology, key, kind)}
-    if kinds & wanted or any(stems(ontology.classes[key].title) & asked for key in far):
+    if kinds & words.wanted or any(stems(ontology.classes[key].title) & words.stems for key in far):
         return 1
     # Anything can be asked "when", and an organization can be a "who" or a "where".
-    unmet = wanted - {"date"} - ({"person", "whereabouts"} if "organization" in kinds else set())
-    return -4 if "number" in unmet else -2.5 if unmet else 0
+    unmet = words.wanted - {"date"} - ({"person", "whereabouts"} if "organization" in kinds else set())
+    return _NO_NUMBER if "number" in unmet else -2.5 if unmet else 0
 
 
 def is_a(ontology: Ontology, class_key: str, kind: str) -> bool:

@@ -47,7 +47,7 @@ def test_the_kinds_of_question(talk):
         ("Who led Project Reed before Omar Haddad?", [], "Before that: Ines Okoro."),
         ("Who succeeded Ines Okoro?", [], "After that: Omar Haddad."),
         ("Who succeeded Omar Haddad?", [], "no record of a later one"),
-        ("Who is Omar Haddad under?", [picks("Person X reports")], ": Ines Okoro."),
+        ("Who is senior to Omar Haddad?", [picks("reports to"), picks("Person X reports")], ": Ines Okoro."),
         ("What does the lead of Project Reed earn?", [], ": 51,000 EUR."),
         ("Who is Ines Okoro?", [], "This is what the base has:"),
         ("Who leads Project Zebra?", [], "The base has no facts under that name."),
@@ -62,6 +62,11 @@ def test_the_kinds_of_question(talk):
     ]:
         talk.conversation = None
         assert opening in talk(question, *replies)[0], question
+
+
+def test_a_direction_that_the_model_got_wrong_hides_nothing(talk):
+    lines = talk("Who is junior to Ines Okoro?", picks("reports to"), picks("Person X reports"))
+    assert lines[1:3] == ["Instead, it has:", "[1] Omar Haddad · reports to · Ines Okoro (From 2020 onwards)"]
 
 
 def test_follow_ups(talk):
