@@ -7,12 +7,10 @@ from django.utils.translation import gettext_lazy as _
 from governance import gate
 
 NOT_SECONDED = "not_seconded"
-UNSURE = "unsure"
 CHANGED = "changed"
 
 _WORDS = {
     NOT_SECONDED: _("A second, differently put question did not agree."),
-    UNSURE: _("The local model is not right often enough to do this alone."),
     CHANGED: _("The fact or its document changed, or a person decided it, while the model was being asked."),
     "early": _("It was added before every given fact was answered."),
     "quote_not_found": _("Its quote is not in the document."),

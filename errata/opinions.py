@@ -1,6 +1,5 @@
 """What a model thinks of a document's facts, before code has checked it."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -36,6 +35,3 @@ class Opinion:
 class Opinions:
     given: list[Opinion] = field(default_factory=list)
     malformed: int = 0
-
-    def answer(self, items: Sequence[Item]) -> bool:
-        return {opinion.item for opinion in self.given}.issuperset(items)

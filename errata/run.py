@@ -35,7 +35,9 @@ _LONGEST_WORDS = 1000
 
 def review(account_id: int, report: Report | None = None) -> None:
     """Raises BadReply for an unreadable reply, until the document has had its tries."""
-    account = Account.objects.select_related("base", "document__current").get(id=account_id)
+    account = Account.objects.select_related("base", "document__current").filter(id=account_id).first()
+    if not account:
+        return
     run = Run(account, report)
     items, waiting = unreviewed(run.version, run.ontology, MOST_FACTS)
     if not items:
@@ -85,10 +87,10 @@ class Run:
             )
 
     def record(self, waiting: int) -> None:
-        """All or nothing. If the switch, the ontology or the text has changed meanwhile, the document stays due."""
+        """All or nothing. After a purge, or a change of the switch, ontology or text, the document stays due."""
         with locked(Base(id=self.base.id)):
-            unchanged = {"current": self.version, "base__errata": True, "base__ontology_tag": self.base.ontology_tag}
-            if not Document.objects.filter(id=self.version.document_id, **unchanged).exists():
+            same = Base.objects.filter(errata=True, ontology_tag=self.base.ontology_tag, purged_at=self.base.purged_at)
+            if not Document.objects.filter(id=self.version.document_id, current=self.version, base__in=same).exists():
                 return
             # What is retracted goes first, so that it is no rival of what is written.
             for verdict in sorted(self.verdicts, key=lambda each: Kind.values.index(each.kind)):

@@ -74,6 +74,11 @@ class Model:
 
         return self._ask(purpose, body, read)
 
+    def first_tokens(self, purpose: str, messages: Sequence[Message]) -> dict[str, float]:
+        """The likeliest first tokens of a free answer, with their probabilities. Empty if the endpoint gives none."""
+        body = self._body(messages, 1) | {"logprobs": True, "top_logprobs": _ALTERNATIVES}
+        return self._ask(purpose, body, replies.first_tokens)
+
     def _body(self, messages: Sequence[Message], max_tokens: int) -> dict[str, Any]:
         turns = [{"role": message["role"], "content": self._as_text(message["content"])} for message in messages]
         return {"model": self.name, "messages": turns, "temperature": 0, "max_tokens": max_tokens, "stream": False}

@@ -126,15 +126,21 @@ def _is_schema(value: Any, schema: dict[str, Any]) -> bool:
     )
 
 
+def first_tokens(reply: Reply) -> dict[str, float]:
+    odds: dict[str, float] = {}
+    for first in (reply.logprobs.content or [])[:1] if reply.logprobs else ():
+        for alternative in first.top_logprobs or [first]:
+            if alternative.logprob is not None:
+                odds[alternative.token] = odds.get(alternative.token, 0) + math.exp(min(alternative.logprob, 0))
+    return odds
+
+
 def odds_of(reply: Reply, options: Sequence[str]) -> dict[str, float] | None:
     """The first token's probabilities, shared out over the options. None if they say too little."""
-    if not (reply.logprobs and reply.logprobs.content):
-        return None
-    first = reply.logprobs.content[0]
     mass = dict.fromkeys(options, 0.0)
-    for alternative in first.top_logprobs or [first]:
-        if alternative.logprob is not None and (option := _option_begun(alternative.token, options)):
-            mass[option] += math.exp(min(alternative.logprob, 0))
+    for token, share in first_tokens(reply).items():
+        if option := _option_begun(token, options):
+            mass[option] += share
     total = sum(mass.values())
     return {option: share / total for option, share in mass.items()} if total >= _LEAST_MASS else None
 
