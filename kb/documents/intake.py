@@ -14,6 +14,7 @@ from kb.documents.limits import MAX_CHARACTERS, MAX_FILE_BYTES, check_count, che
 from kb.documents.versions import Posted, post_document
 from kb.errors import Invalid
 from kb.inputs import parse
+from kb.ledger.bulk import collecting_seldom
 from kb.ledger.drafts import DocumentDraft
 from kb.ledger.write import Actor
 from kb.models import Base, Document
@@ -23,6 +24,7 @@ from kb.timewords import DateOrder
 __all__ = ["MAX_FILE_BYTES", "add_file", "add_text"]
 
 
+@collecting_seldom()
 def add_file(
     base: Base,
     actor: Actor,

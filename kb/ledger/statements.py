@@ -5,12 +5,14 @@ from contextlib import suppress
 from itertools import count
 from typing import Any
 
+from pydantic_core import to_json
+
 from kb.errors import Invalid
 from kb.inputs import MAX_NAME
 from kb.ledger.changes import Touch
 from kb.ledger.drafts import MentionDraft, ReadStatement, StatementDraft
 from kb.ledger.rules import apply_rules, claim_key
-from kb.ledger.sql import insert
+from kb.ledger.sql import insert, rows
 from kb.ledger.write import Write
 from kb.models import Alias, OtherName, Signature, Statement, Version
 from kb.names import fold
@@ -21,6 +23,10 @@ from kb.values import canonical
 AliasKey = tuple[str, str, str]
 _NUMBERS = 0xFFF
 _KEYED_BY = ("claim", "valid_from", "valid_to", "value")
+_KNOWN_ALIASES = """
+    SELECT id, folded, class_key, key FROM json_array_elements_text(%s) wanted,
+        LATERAL (SELECT * FROM kb_alias WHERE base_id = %s AND folded = wanted AND NOT split_off OFFSET 0) alias
+"""
 
 
 def check_statement(draft: StatementDraft, ontology: Ontology, where: str) -> None:
@@ -47,27 +53,29 @@ def store_statements(write: Write, version: Version | None, drafts: Sequence[Sta
     assert write.action, "log the action first"
     mentions = [mention for draft in drafts for mention in (draft.subject, draft.object) if mention]
     aliases, signatures = _aliases(write.base.id, mentions), _signatures(write.base.id, drafts)
-    statements: list[dict[str, Any]] = [
-        {
-            "claim": claim,
-            "subject_id": aliases[_alias_key(draft.subject)],
-            "property": draft.property or "",
+    document = version.document_id if version else None
+
+    def row(draft: StatementDraft, claim: int, quote: dict[str, Any]) -> dict[str, Any]:
+        subject, target = aliases[_alias_key(draft.subject)], draft.object and aliases[_alias_key(draft.object)]
+        write.changes.add([Touch(draft.property or "", subject, target, document)])
+        cells = {
+            "subject_id": subject,
+            "property": draft.property,
             "phrase": draft.phrase,
-            "signature_id": signatures.get(_shape(draft)),
-            "object_id": draft.object and aliases[_alias_key(draft.object)],
+            "signature_id": draft.phrase and signatures.get(_shape(draft)),
+            "object_id": target,
             "value": "" if draft.object else squeeze(draft.value or ""),
-            "unit": draft.unit or "",
-            "valid_from": draft.valid_from or "",
-            "valid_to": draft.valid_to or "",
+            "unit": draft.unit,
+            "valid_from": draft.valid_from,
+            "valid_to": draft.valid_to,
             "temporary": draft.temporary,
-            "confidence": draft.confidence,
-            **quote,
-            **{words: getattr(draft, words, "") for words in ("value_words", "from_words", "to_words")},
         }
-        for draft, claim, quote in zip(
-            drafts, _claim_keys(write, version, drafts), _quotes(version, drafts, where), strict=True
-        )
-    ]
+        if isinstance(draft, ReadStatement):
+            cells.update(value_words=draft.value_words, from_words=draft.from_words, to_words=draft.to_words)
+        # What is empty takes its column's default.
+        return {"claim": claim, "confidence": draft.confidence, **quote} | {k: v for k, v in cells.items() if v}
+
+    statements = map(row, drafts, _claim_keys(write, version, drafts), _quotes(version, drafts, where))
     source = {"action_id": write.action.id, "version_id": version and version.id}
     insert(Statement, statements, base_id=write.base.id, anchor=version.date if version else "", **source)
     other_names = {(aliases[_alias_key(m)], fold(name)): name for m in mentions for name in m.other_names}
@@ -76,9 +84,6 @@ def store_statements(write: Write, version: Version | None, drafts: Sequence[Sta
         [{"alias_id": alias, "name": name, "folded": folded} for (alias, folded), name in other_names.items()],
         **source,
     )
-
-    document = version.document_id if version else None
-    write.changes.add(Touch(row["property"], row["subject_id"], row["object_id"], document) for row in statements)
     if signatures:
         copies = apply_rules(write.action.statements.all(), signatures.values(), write.ontology)
         write.changes.add(Touch(copy.property, copy.subject_id, copy.object_id, document) for copy in copies)
@@ -115,10 +120,10 @@ def _aliases(base_id: int, mentions: Iterable[MentionDraft]) -> dict[AliasKey, i
     spellings: dict[AliasKey, str] = {}
     for mention in mentions:
         spellings.setdefault(_alias_key(mention), mention.name)
-    known = Alias.objects.filter(base_id=base_id, folded__in={key[0] for key in spellings}, split_off=False)
-    ids = {row[1:]: row[0] for row in known.values_list("id", "folded", "class_key", "key")}
+    names = to_json({key[0] for key in spellings}).decode()
+    ids = {row[1:]: row[0] for row in rows(_KNOWN_ALIASES, [names, base_id])}
     new = [key for key in spellings if key not in ids]
-    aliases = [{"name": spellings[key], "folded": key[0], "class_key": key[1], "key": key[2]} for key in new]
+    aliases = ({"name": spellings[key], "folded": key[0], "class_key": key[1], "key": key[2]} for key in new)
     return ids | dict(zip(new, insert(Alias, aliases, base_id=base_id), strict=True))
 
 
@@ -131,7 +136,7 @@ def _shape(draft: StatementDraft) -> tuple[str, str, str]:
 
 
 def _signatures(base_id: int, drafts: Sequence[StatementDraft]) -> dict[tuple[str, str, str], int]:
-    shapes = dict.fromkeys(shape for shape in map(_shape, drafts) if shape[0])
+    shapes = dict.fromkeys(shape for draft in drafts if draft.phrase and (shape := _shape(draft))[0])
     if not shapes:
         return {}
     columns = ("phrase", "subject_class", "object_class")
@@ -171,5 +176,5 @@ def _words(draft: StatementDraft) -> tuple[Any, ...]:
     ends = [(fold(end.name), end.key) for end in (draft.subject, draft.object) if end]
     value = fold(draft.value or "")
     with suppress(ValueError):
-        value = canonical(value, "number")
+        value = value and canonical(value, "number")
     return ends, draft.property or fold(draft.phrase), value, fold(draft.quote)

@@ -51,7 +51,8 @@ class Recorded(models.Model):
 class Identity(Recorded):
     """An alias, under one of its names, belongs to an entity. It is open while a mention counts."""
 
-    base = models.ForeignKey(Base, models.PROTECT, related_name="+", db_index=False)
+    # Its alias keeps the base in place, so no row pays for a check of its own.
+    base = models.ForeignKey(Base, models.PROTECT, related_name="+", db_index=False, db_constraint=False)
     alias = models.ForeignKey(Alias, models.PROTECT, related_name="+")
     entity = models.ForeignKey(Alias, models.PROTECT, related_name="+")
     class_key = models.CharField(max_length=100)
@@ -74,7 +75,8 @@ class Identity(Recorded):
 
 
 class Fact(Recorded):
-    base = models.ForeignKey(Base, models.PROTECT, related_name="+", db_index=False)
+    # Unchecked, as for `Identity`.
+    base = models.ForeignKey(Base, models.PROTECT, related_name="+", db_index=False, db_constraint=False)
     subject = models.ForeignKey(Alias, models.PROTECT, related_name="+", db_index=False)
     property = models.CharField(max_length=100)
     object = models.ForeignKey(Alias, models.PROTECT, null=True, related_name="+", db_index=False)

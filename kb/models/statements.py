@@ -48,7 +48,8 @@ class OtherName(models.Model):
 class Statement(models.Model):
     """What a document, or a person with no document, says. It counts while its action and its version do."""
 
-    base = models.ForeignKey(Base, models.PROTECT, related_name="statements", db_index=False)
+    # Its subject keeps the base in place, so no row pays for a check of its own.
+    base = models.ForeignKey(Base, models.PROTECT, related_name="statements", db_index=False, db_constraint=False)
     action = models.ForeignKey(Action, models.PROTECT, related_name="statements")
     version = models.ForeignKey(Version, models.PROTECT, null=True, related_name="statements", db_index=False)
     # What actions name: the same for the same words of the same document, in any version or reading.

@@ -8,6 +8,9 @@ from kb import amounts, timewords
 from kb.documents.decimals import decimal_mark
 from kb.documents.imports import cells
 from kb.documents.imports.columns import plain_words
+from kb.errors import Invalid
+from kb.inputs import parse
+from kb.ledger.drafts import MentionDraft
 from kb.names import fold
 from kb.ontology.schema import Ontology, Property, Term
 from kb.timewords import DateOrder
@@ -41,21 +44,24 @@ class _Vocabulary:
 class RowReader:
     """Reads rows in the light of the whole table: its date order, its decimal mark and the classes of its names."""
 
-    def __init__(self, ontology: Ontology, records: list[Record], order: DateOrder) -> None:
+    def __init__(self, ontology: Ontology, records: Iterable[Record], order: DateOrder) -> None:
         self.ontology = ontology
         self.property_names = _Vocabulary("property", ontology.properties.values())
         self.class_names = _Vocabulary("class", ontology.classes.values())
         self.classes: dict[str, set[str]] = defaultdict(set)
+        # A name that many rows repeat is checked and kept once.
+        self.mentions: dict[tuple[str, str, str], MentionDraft] = {}
         values: dict[str | None, list[str]] = defaultdict(list)
+        dates: set[str] = set()
         for record in records:
+            dates.update((record["from"], record["to"]))
             try:
                 declared = self._property(record)
                 values[declared.datatype].append(record["value"])
                 self._note_classes(record, declared)
             except ValueError:
                 continue  # `fields` reports it, with its row.
-        dates = {*values["date"], *(record[column] for record in records for column in ("from", "to"))}
-        self.order = timewords.order_shown("\n".join(dates)) or order
+        self.order = timewords.order_shown("\n".join(dates.union(values["date"]))) or order
         self.decimal_mark = decimal_mark(values["number"])
 
     def fields(self, record: Record) -> dict[str, Any]:
@@ -96,7 +102,7 @@ class RowReader:
             if (end == "subject" or not declared.datatype) and (class_key := self._stated_class(record, end, allowed)):
                 self.classes[fold(record[end])].add(class_key)
 
-    def _mention(self, record: Record, end: str, allowed: tuple[str, ...]) -> dict[str, str | None]:
+    def _mention(self, record: Record, end: str, allowed: tuple[str, ...]) -> MentionDraft:
         name = cells.check_filled(record[end], end)
         if not (class_key := self._stated_class(record, end, allowed)):
             fitting = [key for key in self.classes.get(fold(name), ()) if self.ontology.fits(key, allowed)]
@@ -105,4 +111,12 @@ class RowReader:
                 choices = " or ".join(allowed) or "of any class"
                 raise ValueError(f"{name[:40]!r} could be {choices}: say which in a column named '{end} class'")
             class_key = narrowest[0]
-        return {"name": name, "class": class_key, "key": record[f"{end} key"] or None}
+        mention = name, class_key, record[f"{end} key"]
+        if mention not in self.mentions:
+            try:
+                self.mentions[mention] = parse(
+                    MentionDraft, {"name": name, "class": class_key, "key": mention[2] or None}
+                )
+            except Invalid as fault:
+                raise ValueError(f"{end} {fault}") from None
+        return self.mentions[mention]

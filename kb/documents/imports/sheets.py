@@ -1,17 +1,16 @@
 """A file's tables to its text and statements, all of them or none."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from kb.documents.blocks import Block, text_of
 from kb.documents.imports.columns import COLUMNS, Header, find_header
-from kb.documents.imports.rows import RowReader
+from kb.documents.imports.rows import Record, RowReader
 from kb.documents.limits import check_count
 from kb.documents.tables import Table, headed_line, plain_line
 from kb.errors import Invalid
 from kb.inputs import parse
-from kb.ledger.drafts import MAX_STATEMENTS, ReadStatement
+from kb.ledger.drafts import MAX_STATEMENTS, MentionDraft, ReadStatement
 from kb.ontology.schema import Ontology
 from kb.timewords import DateOrder
 
@@ -40,8 +39,8 @@ def import_facts(blocks: Sequence[Block], ontology: Ontology, order: DateOrder) 
         for line in filter(None, (table.title, *(plain_line(row.cells) for row in table.rows[: header.position]))):
             lines.append(line)
             offset += len(line) + 1
-        for statement in _statements(table, header, ontology, order, faults):
-            statements.append(statement.model_copy(update={"quote_start": offset}))
+        for statement in _statements(table, header, ontology, order, offset, faults):
+            statements.append(statement)
             lines.append(statement.quote)
             offset += len(statement.quote) + 1
     if faults:
@@ -54,20 +53,26 @@ def import_facts(blocks: Sequence[Block], ontology: Ontology, order: DateOrder) 
 
 
 def _statements(
-    table: Table, header: Header, ontology: Ontology, order: DateOrder, faults: list[str]
+    table: Table, header: Header, ontology: Ontology, order: DateOrder, offset: int, faults: list[str]
 ) -> Iterator[ReadStatement]:
+    """Their quotes are lines of the text, from `offset` on."""
     heading = table.rows[header.position].cells
     rows = [row for row in table.rows[header.position + 1 :] if row.cells != heading]
-    records = [defaultdict(str, zip(header.names, row.cells, strict=False)) for row in rows]
-    reader = RowReader(ontology, list(records), order)
+    blank = dict.fromkeys((*COLUMNS, *header.names), "")
+
+    def records() -> Iterator[Record]:
+        return (blank | dict(zip(header.names, row.cells, strict=False)) for row in rows)
+
+    reader = RowReader(ontology, records(), order)
     remarks = [name for name in header.names if name not in COLUMNS]
-    for row, record in zip(rows, records, strict=True):
+    for row, record in zip(rows, records(), strict=True):
         try:
             if len(row.cells) > len(heading):
                 raise ValueError("it has more cells than the header: put quotation marks around a cell with a comma")
             fields = reader.fields(record)
             quote = headed_line([*_spelled(fields), *((name, record[name]) for name in remarks)])
-            yield parse(ReadStatement, fields | {"quote": quote})
+            yield parse(ReadStatement, fields | {"quote": quote, "quote_start": offset})
+            offset += len(quote) + 1
         except (ValueError, Invalid) as fault:
             faults.append(f"{f'{table.title}, row' if table.title else 'Row'} {row.number}: {fault}.")
 
@@ -75,8 +80,8 @@ def _statements(
 def _spelled(fields: dict[str, Any]) -> list[tuple[str, str]]:
     """The row as it was understood. The same table, saved another way, thus has the same text and quotes."""
 
-    def named(mention: dict[str, str]) -> str:
-        return f"{mention['name']} ({', '.join(filter(None, (mention['class'], mention['key'])))})"
+    def named(mention: MentionDraft) -> str:
+        return f"{mention.name} ({', '.join(filter(None, (mention.class_key, mention.key)))})"
 
     value = named(fields["object"]) if "object" in fields else f"{fields['value']} {fields.get('unit') or ''}".strip()
     return [
