@@ -18,3 +18,4 @@ class GovernanceConfig(AppConfig):
         register("routes", "governance.governor.api.ROUTES")
         register("pages", "governance.panel.PAGES")
         register("overview_panels", "governance.panel.governor_panel")
+        register("purgers", "governance.purging.purge_duplicates", "governance.purging.purge_decisions")

@@ -28,3 +28,4 @@ class KbConfig(AppConfig):
         register("after_write", "kb.documents.standing.record_current_version")
         register("jobs", "kb.ask.search.jobs.indexing", "kb.ask.search.jobs.embedding")
         register("jobs", "kb.alignment.job.alignment")
+        register("jobs", "kb.purge.files.removing_files")

@@ -59,6 +59,7 @@ LEAST = {
     "api-export-ontology": {"GET": VIEWER},
     "api-documents": {"GET": VIEWER, "POST": EDITOR},
     "api-document": {"GET": VIEWER, "DELETE": EDITOR},
+    "api-purge": {"POST": ADMIN},
     "api-retry": {"POST": EDITOR},
     "api-text": {"GET": VIEWER},
     "api-original": {"GET": VIEWER},
@@ -136,6 +137,7 @@ LEAST = {
     "admin:retry_all": {"POST": EDITOR},
     "admin:redate": form(EDITOR),
     "admin:delete": form(EDITOR),
+    "admin:purge": form(ADMIN),
     "admin:restore": form(EDITOR),
     "admin:entities": {"GET": VIEWER},
     "admin:entity": {"GET": VIEWER},
@@ -266,6 +268,7 @@ class Scene:
             "admin:add_fact": {"relation": "job_title", "value": "Pilot"},
             "admin:revise": {"relation": "leads", "value": "Project Rush"},
             "admin:split": {"documents": [self.namesake.id]},
+            "admin:purge": {"understood": "on"},
             "admin:redate": {"date": "2020"},
             "admin:correct": {"valid_from": "2023"},
             "admin:import_ontology": {

@@ -14,6 +14,7 @@ _WORDINGS = (
     gettext_noop("Read 1 statement in %(document)s"),
     gettext_noop("Read %(count)s statements in %(document)s"),
     gettext_noop("Deleted %(document)s"),
+    gettext_noop("Purged a document"),
     gettext_noop("Dated %(document)s %(date)s"),
     gettext_noop("Declared %(terms)s"),
     gettext_noop("Confirmed %(fact)s"),

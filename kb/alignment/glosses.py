@@ -11,7 +11,9 @@ from kb.alignment.rules import implications_of
 from kb.alignment.signatures import statements_of, target_words
 from kb.errors import Changed, Invalid
 from kb.ledger.actions import act
+from kb.ledger.purges import was_purged_meanwhile
 from kb.ledger.rules import other_end
+from kb.ledger.write import writing
 from kb.llm.client import Model
 from kb.models import Base, Rule, Statement
 from kb.ontology.schema import Ontology, Property
@@ -68,7 +70,9 @@ def _gloss(base: Base, rule: Rule, statements: Sequence[Statement], model: Model
 def _record(base: Base, rule: Rule, words: str, target: dict[str, Any], why: str) -> None:
     body = {"kind": "gloss", "implication": rule.id, "words": words}
     # The rule may have been reverted meanwhile.
-    with suppress(Changed):
+    with suppress(Changed), writing(Base(id=base.id), ALIGNER):
+        if was_purged_meanwhile(base):
+            return
         try:
             act(Base(id=base.id), ALIGNER, body | target | {"why": why})
         except Invalid as refusal:

@@ -29,12 +29,16 @@ class Draft:
     examples: Sequence[Statement]
 
 
+def key_for(phrase: str) -> str:
+    return slugify(phrase, allow_unicode=True).replace("-", "_")[:_LONGEST_KEY]
+
+
 def draft_properties(base: Base, ontology: Ontology, dismissed: Collection[str]) -> list[Draft]:
     """The commonest first. A phrase that already names a property needs a binding, not a second property."""
     taken = {"", *dismissed, *ontology.properties, *(fold(each.title) for each in ontology.properties.values())}
     groups: dict[str, list[Signature]] = {}
     for group in _frequent_phrases(base, ontology):
-        key = slugify(group[0].phrase, allow_unicode=True).replace("-", "_")[:_LONGEST_KEY]
+        key = key_for(group[0].phrase)
         if key not in taken and group[0].phrase not in taken and len(groups) < MOST_DRAFTS:
             groups.setdefault(key, group)
     examples = examples_of([group[0] for group in groups.values()], any_property=False, most=_VALUES_LOOKED_AT)

@@ -24,6 +24,7 @@ from kb.ledger.actions import act
 from kb.ledger.drafts import DocumentDraft
 from kb.llm.usage import spend
 from kb.models import Document, Drop, ModelCall, Role, Scope
+from kb.purge import purge
 from kb.reading.jobs import retry
 
 _STATEMENT_COLUMNS = (
@@ -182,6 +183,15 @@ class Retry(DocumentEndpoint):
     def post(self, request: Request, kb: int, id: int) -> Response:
         retry(self.document(id))
         return Response(_describe(self.document(id)), 202)
+
+
+class Purge(DocumentEndpoint):
+    roles = {"POST": Role.ADMIN}
+
+    @documented("purge_document", "documents", {200: Acted})
+    def post(self, request: Request, kb: int, id: int) -> Response:
+        """Erases all its versions, and the facts and names that only it supported. This cannot be reverted."""
+        return Response({"action": purge(self.base, self.actor, id).id})
 
 
 class Text(DocumentEndpoint):

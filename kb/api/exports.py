@@ -31,6 +31,7 @@ class FeedQuery(Limited):
 
 class FeedPage(Page[feed.Change]):
     cursor: str = Field(description="Keep it, and ask again with it later.")
+    reset: bool = Field(description="A document was purged. Drop every fact that you hold: the feed starts again.")
 
 
 class Export(Download):
@@ -48,11 +49,12 @@ class Feed(BaseEndpoint):
         query = self.query(FeedQuery)
         if query.cursor and query.as_of:
             raise Invalid("give cursor or as_of, not both")
-        after = feed.parse_cursor(query.cursor) if query.cursor else feed.START
+        after = feed.resume(self.base, query.cursor) if query.cursor else feed.START
         if query.as_of:
-            after = feed.just_after(moment(self.base, query.as_of))
-        results, last = feed.changes(self.base, after, moment(self.base), query.limit)
-        following = request.build_absolute_uri(f"{request.path}?{urlencode({'cursor': last, 'limit': query.limit})}")
-        return Response(
-            {"results": results, "next": following if len(results) == query.limit else None, "cursor": str(last)}
-        )
+            since, purged_at = moment(self.base, query.as_of), self.base.purged_at
+            after = None if purged_at and since < purged_at else feed.just_after(since)
+        results, last = feed.changes(self.base, after or feed.START, moment(self.base), query.limit)
+        cursor = feed.spell_cursor(self.base, last)
+        link = request.build_absolute_uri(f"{request.path}?{urlencode({'cursor': cursor, 'limit': query.limit})}")
+        following = link if len(results) == query.limit else None
+        return Response({"results": results, "next": following, "cursor": cursor, "reset": after is None})

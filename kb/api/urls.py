@@ -38,6 +38,7 @@ _ROUTES = {
     "documents": ("kbs/<int:kb>/documents", documents.Documents),
     "document": ("kbs/<int:kb>/documents/<int:id>", documents.OneDocument),
     "retry": ("kbs/<int:kb>/documents/<int:id>/retry", documents.Retry),
+    "purge": ("kbs/<int:kb>/documents/<int:id>/purge", documents.Purge),
     "text": ("kbs/<int:kb>/documents/<int:id>/text", documents.Text),
     "original": ("kbs/<int:kb>/documents/<int:id>/original", documents.Original),
     "statements": ("kbs/<int:kb>/documents/<int:id>/statements", documents.Statements),

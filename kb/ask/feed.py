@@ -39,8 +39,23 @@ class Change(TypedDict):
     fact: FactView
 
 
+def spell_cursor(base: Base, position: Position) -> str:
+    return f"{position}{_era(base)}"
+
+
+def _era(base: Base) -> str:
+    """A purge rewrites the past, so a cursor names the last one before it."""
+    return f"-{(base.purged_at - _EPOCH) // MICROSECOND}" if base.purged_at else ""
+
+
+def resume(base: Base, cursor: str) -> Position | None:
+    """None for a cursor from before a purge."""
+    position = parse_cursor(cursor)
+    return position if cursor.split("-")[3:] == _era(base).split("-")[1:] else None
+
+
 def parse_cursor(cursor: str) -> Position:
-    if match := re.fullmatch(r"(\d{1,17})-([01])-(\d{1,18})", cursor, re.ASCII):
+    if match := re.fullmatch(r"(\d{1,17})-([01])-(\d{1,18})(?:-\d{1,17})?", cursor, re.ASCII):
         microseconds, side, fact = map(int, match.groups())
         return Position(_EPOCH + microseconds * MICROSECOND, side, fact)
     raise Invalid("it is not a cursor that the feed gave", "cursor")

@@ -1,6 +1,6 @@
 """The ontology that a base's definitions add up to."""
 
-from collections.abc import Container
+from collections.abc import Container, Iterable
 from functools import lru_cache
 from importlib import resources
 from json import loads
@@ -26,7 +26,12 @@ def _cached(base_id: int, tag: UUID) -> Ontology:
 
 def load_ontology(base_id: int) -> Ontology:
     definitions = Definition.objects.filter(base_id=base_id, action__active=True).order_by("id")
-    standing = {(kind, key): body for kind, key, body in definitions.values_list("kind", "key", "body")}
+    return ontology_from(definitions.values_list("kind", "key", "body"))
+
+
+def ontology_from(definitions: Iterable[tuple[str, str, Any]]) -> Ontology:
+    """Each is a kind, a key and a body, oldest first."""
+    standing = {(kind, key): body for kind, key, body in definitions}
     classes = {key: Class.model_validate(body) for (kind, key), body in standing.items() if kind == "class"}
     properties = {key: Property.model_validate(body) for (kind, key), body in standing.items() if kind == "property"}
 

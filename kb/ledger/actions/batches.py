@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from kb.ledger.purges import PURGED
 from kb.ledger.write import Actor, writing
 from kb.models import Action, Base
 
@@ -15,4 +16,5 @@ def log_batch(base: Base, actor: Actor, summary: str, parts: Sequence[int], why:
 def active_parts(base: Base, action_id: int) -> list[int]:
     """The newest first. The revert of a batch has parts too: the reverts of the batch's."""
     parts = base.actions.filter(id=action_id).values_list("arguments__parts", flat=True).first()
-    return list(base.actions.filter(id__in=parts or [], active=True).order_by("-id").values_list("id", flat=True))
+    active = base.actions.filter(id__in=parts or [], active=True).exclude(kind=PURGED)
+    return list(active.order_by("-id").values_list("id", flat=True))

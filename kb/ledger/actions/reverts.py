@@ -2,8 +2,9 @@
 
 from collections.abc import Iterable
 
-from kb.errors import Changed, NotFound
+from kb.errors import Changed, Invalid, NotFound
 from kb.ledger.actions import requests
+from kb.ledger.purges import PURGE_KINDS
 from kb.ledger.write import Write
 from kb.models import Action, Base, Role
 
@@ -20,12 +21,12 @@ def _chain(base: Base, action_id: int) -> list[Action]:
 
 
 def role_to_revert(base: Base, action_id: int) -> Role:
-    return roles_to_revert(_chain(base, action_id)[:1])[action_id]
+    return roles_to_revert(_chain(base, action_id)[:1]).get(action_id, Role.EDITOR)
 
 
 def roles_to_revert(actions: Iterable[Action]) -> dict[int, Role]:
-    """By id. Reverting a change of the ontology is a change of the ontology, and so is reverting that revert."""
-    originals = {action.id: action for action in actions}
+    """By id, without purges. Reverting a change of the ontology is one too, and so is reverting that revert."""
+    originals = {action.id: action for action in actions if action.kind not in PURGE_KINDS}
     while reverted := {action.reverts_id for action in originals.values() if action.reverts_id}:
         earlier = Action.objects.only("kind", "reverts_id").in_bulk(reverted)
         originals = {key: earlier.get(action.reverts_id, action) for key, action in originals.items()}
@@ -35,6 +36,8 @@ def roles_to_revert(actions: Iterable[Action]) -> dict[int, Role]:
 def revert(write: Write, request: requests.Revert, parts: list[int]) -> None:
     """For a batch, `parts` are the reverts of its parts."""
     chain = _chain(write.base, request.action)
+    if chain[0].kind in PURGE_KINDS:
+        raise Invalid("A purge cannot be reverted: what it erased is gone.")
     if not chain[0].active:
         raise Changed("That action is already reverted.")
     original = chain[-1]
