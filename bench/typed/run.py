@@ -18,7 +18,7 @@ from bench.typed.ontology import Listed, declaration, ontology_for
 from bench.typed.review import Review, review
 from kb.llm import usage
 from kb.llm.client import Model
-from kb.models import ModelCall
+from kb.models import Inquiry, ModelCall, Signature
 from kb.ontology.schema import Ontology
 from kb.reading.questions.wording import stated
 
@@ -71,6 +71,7 @@ class Plan:
     listed: Sequence[Listed]
     errata: bool
     judge: bool
+    proposals: bool = True
 
 
 def run_article(client: Api, article: Article, plan: Plan) -> ArticleResult:
@@ -78,6 +79,11 @@ def run_article(client: Api, article: Article, plan: Plan) -> ArticleResult:
     api = client.new_base(f"Re-DocRED: {article.title}"[:100], None)
     api.call("POST", "ontology", declaration(ontology))
     read = read_file(api, "article.md", article.text)
+    if not plan.proposals:
+        Inquiry.objects.bulk_create(
+            (Inquiry(signature=each, implications_asked=True) for each in Signature.objects.filter(base=api.id)),
+            ignore_conflicts=True,
+        )
     stamp_when_idle(api)
     before = found_in(api, article, ids)
     reviewed = review(api) if plan.errata else None

@@ -26,13 +26,14 @@ class Command(BaseCommand):
         add("--part", choices=list(PARTS), help="tune is the first 250 articles, and test (the default) the rest")
         add("--errata", action="store_true", help="let the errata agent review the facts, and score again")
         add("--judge", action="store_true", help="have a model judge samples; FACTLEDGER_JUDGE_MODEL names another")
+        add("--no-proposals", action="store_true", help="ask for no implication rules: unapproved, they change no fact")
         add("--json", type=Path, metavar="FILE", help="where the result goes (default: bench/ in FACTLEDGER_HOME)")
 
     def handle(self, *args: Any, **options: Any) -> None:
         if options["n"] < 1:
             raise Invalid("is a number of articles, at least 1", "-n")
         part, articles = choose_articles(options["data"], options["part"], options["n"])
-        plan = Plan(read_properties(options["data"]), options["errata"], options["judge"])
+        plan = Plan(read_properties(options["data"]), options["errata"], options["judge"], not options["no_proposals"])
         output = options["json"] or default_output("typed")
         check_writable(output)
         start_model(self._say)
