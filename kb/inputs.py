@@ -1,5 +1,6 @@
 """Field types for everything that callers send, and the one way their faults are worded."""
 
+from functools import cache
 from typing import Annotated, Any, TypeVar
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints, ValidationError
@@ -51,6 +52,17 @@ class Input(BaseModel):
 
 
 Shape = TypeVar("Shape", bound=BaseModel)
+
+
+def lean(parsed: Shape) -> Shape:
+    """For one of very many. Its own note of which fields were given takes as much memory as the fields."""
+    object.__setattr__(parsed, "__pydantic_fields_set__", _all_fields(type(parsed)))
+    return parsed
+
+
+@cache
+def _all_fields(shape: type[BaseModel]) -> set[str]:
+    return set(shape.model_fields)
 
 
 def parse(shape: type[Shape], data: Any) -> Shape:

@@ -41,6 +41,7 @@ def add_file(
     blocks = read_blocks(draft.name, data)
     original = ContentFile(data, PurePath(draft.name).name)
     if suffix_of(draft.name) in SHEET_SUFFIXES and (facts := import_facts(blocks, ontology_of(base), _order(base))):
+        del blocks  # The write needs their memory.
         return post_document(base, actor, draft.model_copy(update=facts._asdict()), original, replace=replace)
     return _post_prose(base, actor, draft, text_of(blocks), original, replace)
 

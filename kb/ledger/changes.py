@@ -1,7 +1,8 @@
 """What one write has touched, and so must be recomputed."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from sys import intern
 from typing import NamedTuple
 
 from django.db.models import QuerySet
@@ -35,6 +36,14 @@ class Changes:
                 self.aliases.add(touch.object)
 
     def add_stored(self, statements: QuerySet[Statement]) -> None:
+        self.add(self._stored(statements))
+
+    def reread(self, statements: QuerySet[Statement]) -> None:
+        """For those that count just as before, so that no entity can have changed."""
+        self.touches.update(self._stored(statements))
+
+    def _stored(self, statements: QuerySet[Statement]) -> Iterator[Touch]:
         found = statements.values_list("id", "property", "subject_id", "object_id", "version__document_id")
-        self.earlier.update(row[0] for row in found)
-        self.add(Touch(*row[1:]) for row in found)
+        for statement, key, *rest in found:
+            self.earlier.add(statement)
+            yield Touch(intern(key), *rest)

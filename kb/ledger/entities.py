@@ -88,7 +88,7 @@ class Directory:
     """The entities of the aliases that a recomputation meets. It starts from some, and looks others up."""
 
     def __init__(self, base_id: int, aliases: Collection[int], ontology: Ontology) -> None:
-        found = rows(_LINKED, [array(set(aliases))])
+        found = rows(_LINKED, [array(set(aliases))]) if aliases else []
         self.covered: set[int] = {row[0] for row in found}
         self.splits: list[Split] = []
         merges = []
@@ -117,7 +117,7 @@ class Directory:
             for folded, spelling in (dict(other_names) | {own: name}).items():
                 self.links.add(Link(alias, entity.id, entity.class_key, spelling, folded, folded == own))
         self._entities: dict[int, int] = {}
-        self._members: dict[int, set[int]] = defaultdict(set)
+        self._members: dict[int, list[int]] = defaultdict(list)
         self._note((alias, entity.id) for alias, entity in entities.items())
 
     def _after_splits(self, mentioned: set[int]) -> set[int]:
@@ -131,11 +131,11 @@ class Directory:
     def _note(self, pairs: Iterable[tuple[int, int]]) -> None:
         for alias, entity in pairs:
             self._entities[alias] = entity
-            self._members[entity].add(alias)
+            self._members[entity].append(alias)
             self.covered.add(alias)
 
     def stored(self) -> dict[Link, int]:
-        return {Link(*row[1:]): row[0] for row in rows(_STORED, [array(self.covered)])}
+        return {Link(*row[1:]): row[0] for row in rows(_STORED, [array(self.covered)])} if self.covered else {}
 
     def store(self, base_id: int, at: datetime, regrouped: set[int]) -> set[int]:
         """Returns the aliases whose statements now read as another entity's.
@@ -166,7 +166,7 @@ class Directory:
 
     def aliases(self, entity: int) -> set[int]:
         """Every alias under which a statement about the entity may be stored."""
-        return self._with_sources(self._members.get(entity, set()))
+        return self._with_sources(set(self._members.get(entity, ())))
 
     def _with_sources(self, aliases: set[int]) -> set[int]:
         for split in reversed(self.splits):

@@ -23,6 +23,7 @@ from kb.ontology.schema import Ontology
 from kb.ontology.store import ontology_of
 
 SLOTS_AT_ONCE = 2000
+_STATEMENTS_AT_ONCE = 10_000
 _SUPPORTED = """
     SELECT DISTINCT f.* FROM unnest(%s::bigint[]) statement,
         LATERAL (SELECT fact_id FROM kb_evidence WHERE statement_id = statement AND recorded_to IS NULL OFFSET 0) e,
@@ -38,7 +39,7 @@ def recompute(base: Base, at: datetime, changes: Changes) -> None:
     ontology = ontology_of(base)
     axioms = axioms_of(ontology)
     changed = set(triples_of(base.id, changes.derivations))
-    for says in _recompute_timelines(base, at, changes, ontology) if changes.aliases else ():
+    for says in _recompute_timelines(base, at, changes, ontology) if changes.aliases or changes.touches else ():
         if says.property in axioms.properties or says.property in changes.derivations:
             changed.add(triple_of(says.property, says.subject_id, says.object_id, says.value, says.unit))
     if changed:
@@ -52,9 +53,11 @@ def _recompute_timelines(base: Base, at: datetime, changes: Changes, ontology: O
         changes.add_stored(Statement.objects.filter(Q(subject_id__in=moved) | Q(object_id__in=moved)))
 
     # The slots where the touched statements are now, and those where they were.
-    touched = ends_of_mentions(changes.touches, directory, ontology)
-    touched.update(rows(_SUPPORTED, [array(changes.earlier)]) if changes.earlier else ())
-    pending = slots_of(touched, ontology)
+    pending: set[Slot] = set()
+    for touches in batches(changes.touches, _STATEMENTS_AT_ONCE):
+        pending |= slots_of(ends_of_mentions(touches, directory, ontology), ontology)
+    for statements in batches(changes.earlier, _STATEMENTS_AT_ONCE):
+        pending |= slots_of(rows(_SUPPORTED, [array(statements)]), ontology)
     # By entity, which keeps together the slots that lead to one another.
     in_order = sorted(pending, key=lambda slot: slot.subject or slot.object or 0)
     for batch in batches((slot for slot in in_order if slot in pending), SLOTS_AT_ONCE):

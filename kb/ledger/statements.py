@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from itertools import count
+from itertools import count, filterfalse, groupby
+from operator import itemgetter
 from typing import Any
 
 from pydantic_core import to_json
@@ -56,7 +57,8 @@ def store_statements(write: Write, version: Version | None, drafts: Sequence[Sta
     document = version.document_id if version else None
 
     def row(draft: StatementDraft, claim: int, quote: dict[str, Any]) -> dict[str, Any]:
-        subject, target = aliases[_alias_key(draft.subject)], draft.object and aliases[_alias_key(draft.object)]
+        subject = aliases[_alias_key(draft.subject)]
+        target = aliases[_alias_key(draft.object)] if draft.object else None
         write.changes.add([Touch(draft.property or "", subject, target, document)])
         cells = {
             "subject_id": subject,
@@ -165,10 +167,8 @@ def _claim_keys(write: Write, version: Version | None, drafts: Sequence[Statemen
         latest = {key: (start, end, fold(value)) for key, start, end, value in earlier.values_list(*_KEYED_BY)}
         keys = {(key & ~_NUMBERS, detail): key for key, detail in latest.items()}
     taken = {keys[one] for one in wanted if one in keys}
-    free: dict[int, Iterator[int]] = {}
-    for stem, detail in (one for one in wanted if one not in keys):
-        numbers = free.setdefault(stem, count(stem))
-        keys[stem, detail] = next(key for key in numbers if key not in taken)
+    for stem, alike in groupby((one for one in wanted if one not in keys), itemgetter(0)):
+        keys.update(zip(alike, filterfalse(taken.__contains__, count(stem)), strict=False))
     return [keys[one] for one in zip(stems, details, strict=True)]
 
 

@@ -174,8 +174,9 @@ def _in_a_slice(
     ids = {finding: fact.id for finding, fact in difference.kept.items()}
     found = {(str(reason), ids.get(old), ids.get(new)) for reason, old, new in timeline.conflicts}
     stored = set(rows(_CONFLICTS, [array(fact.id for fact in facts)]))
-    for conflict in found ^ stored:
-        yield _spell_conflict(*conflict, "is missing" if conflict in found else "should be withdrawn")
+    for reason, old_id, new_id in found ^ stored:
+        fault = "is missing" if (reason, old_id, new_id) in found else "should be withdrawn"
+        yield _spell_conflict(reason, old_id, new_id, fault)
 
 
 def _spell_conflict(reason: str, old: int | None, new: int | None, fault: str) -> str:

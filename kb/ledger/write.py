@@ -25,10 +25,12 @@ from kb.ontology.store import ontology_of
 
 # Run only once the lock is held: a moment read before it could already be in some reader's past.
 # Compiling queries is switched off for the write: they look costly, and take less time than that would.
+# So are table scans: a foreign key's check keeps the plan that suited the table before a large import filled it.
 _STAMP = """
     UPDATE kb_base SET head = greatest(clock_timestamp(), head + interval '1 microsecond') WHERE id = %s
-    RETURNING head, set_config('jit', 'off', true)
+    RETURNING head, set_config('jit', 'off', true), set_config('enable_seqscan', 'off', true)
 """
+_DERIVING = ("transitive", "symmetric", "inverse_of", "sub_property_of", "chains")
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,7 +52,7 @@ class Write:
 
     def log(self, kind: str, summary: str, **fields: Any) -> Action:
         assert self.action is None, "one write is one action"
-        ((self.base.head, _),) = rows(_STAMP, [self.base.id])
+        ((self.base.head, *_),) = rows(_STAMP, [self.base.id])
         self.action = Action.objects.create(
             base=self.base,
             kind=kind,
@@ -68,7 +70,7 @@ class Write:
         statements = Statement.objects.filter(base=self.base)
         self.changes.add_stored(statements.filter(action=action))
         if action.claims:
-            self.changes.add_stored(statements.filter(claim__in=action.claims))
+            self.changes.reread(statements.filter(claim__in=action.claims))
         if action.document_id and action.kind in DOCUMENT_KINDS:
             refresh_document(action.document_id)
             self.changes.add_stored(statements.filter(version__document_id=action.document_id))
@@ -89,7 +91,7 @@ class Write:
         refuse_contradictions(self.ontology)
         statements = Statement.objects.filter(base=self.base)
         if properties := _changed_properties(before, self.ontology):
-            self.changes.add_stored(statements.filter(property__in=properties))
+            self.changes.reread(statements.filter(property__in=properties))
         was, now = axioms_of(before), axioms_of(self.ontology)
         self.changes.derivations.update(key for step in was.steps ^ now.steps for key in properties_of(step))
         self.changes.derivations.update(now.properties.intersection(properties))
@@ -103,11 +105,11 @@ class Write:
 
 
 def _changed_properties(before: Ontology, after: Ontology) -> list[str]:
-    """Rewording a property changes no fact."""
+    """Rewording a property changes no fact, and an axiom that derives facts changes no asserted one."""
 
     def meaning(ontology: Ontology, key: str) -> dict[str, Any] | None:
         declared = ontology.properties.get(key)
-        return declared.model_dump(exclude={"label", "description", "iri"}) if declared else None
+        return declared.model_dump(exclude={"label", "description", "iri", *_DERIVING}) if declared else None
 
     return [key for key in before.properties | after.properties if meaning(before, key) != meaning(after, key)]
 

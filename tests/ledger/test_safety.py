@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from kb.errors import Changed
 from kb.ledger.sql import rows
-from kb.models import Action, Conflict, Evidence, Fact, Identity, Proof, Statement, Version
+from kb.models import Action, Conflict, CurrentVersion, Evidence, Fact, Identity, Proof, Statement, Version
 from tests.fixtures.ledger import Ledger, said
 
 TERN = "Tern/ship"
@@ -60,6 +60,7 @@ def test_the_database_refuses_to_rewrite_history(db, sql):
         (lambda: Evidence.objects.update(recorded_to=timezone.now()), "wrong evidence"),
         (lambda: Conflict.objects.update(recorded_to=timezone.now()), "conflict"),
         (lambda: Identity.objects.update(recorded_to=timezone.now()), "link of 'Ida'"),
+        (lambda: CurrentVersion.objects.update(recorded_to=timezone.now()), "search has the wrong text"),
         (lambda: Version.objects.update(counts=False), "versions of document"),
         (lambda: Action.objects.filter(kind="add_document").update(active=False), "should be active"),
     ],

@@ -19,9 +19,9 @@ FACTS_AT_ONCE = 1000
 
 
 def export(base: Base, facts: QuerySet[Fact], moment: datetime, format: Format) -> Iterator[bytes]:
-    batches = _batches(facts, moment)
     if format == "csv":
-        return table.write(batches)
+        return table.write(_batches(facts, moment, quotes=1))
+    batches = _batches(facts, moment, quotes=None)
     if format == "ttl":
         # rdflib is slow to import.
         from kb.ask.export import turtle
@@ -39,8 +39,8 @@ def download(base: Base, facts: QuerySet[Fact], moment: datetime, format: Format
     )
 
 
-def _batches(facts: QuerySet[Fact], moment: datetime) -> Iterator[list[FactView]]:
+def _batches(facts: QuerySet[Fact], moment: datetime, quotes: int | None) -> Iterator[list[FactView]]:
     after = 0
     while batch := list(facts.filter(id__gt=after).order_by("id")[:FACTS_AT_ONCE]):
-        yield describe_facts(batch, moment, quotes=None)
+        yield describe_facts(batch, moment, quotes)
         after = batch[-1].id

@@ -9,7 +9,7 @@ from kb.documents.decimals import decimal_mark
 from kb.documents.imports import cells
 from kb.documents.imports.columns import plain_words
 from kb.errors import Invalid
-from kb.inputs import parse
+from kb.inputs import lean, parse
 from kb.ledger.drafts import MentionDraft
 from kb.names import fold
 from kb.ontology.schema import Ontology, Property, Term
@@ -114,9 +114,8 @@ class RowReader:
         mention = name, class_key, record[f"{end} key"]
         if mention not in self.mentions:
             try:
-                self.mentions[mention] = parse(
-                    MentionDraft, {"name": name, "class": class_key, "key": mention[2] or None}
-                )
+                draft = parse(MentionDraft, {"name": name, "class": class_key, "key": mention[2] or None})
             except Invalid as fault:
                 raise ValueError(f"{end} {fault}") from None
+            self.mentions[mention] = lean(draft)
         return self.mentions[mention]

@@ -9,7 +9,7 @@ from kb.documents.imports.rows import Record, RowReader
 from kb.documents.limits import check_count
 from kb.documents.tables import Table, headed_line, plain_line
 from kb.errors import Invalid
-from kb.inputs import parse
+from kb.inputs import lean, parse
 from kb.ledger.drafts import MAX_STATEMENTS, MentionDraft, ReadStatement
 from kb.ontology.schema import Ontology
 from kb.timewords import DateOrder
@@ -71,7 +71,7 @@ def _statements(
                 raise ValueError("it has more cells than the header: put quotation marks around a cell with a comma")
             fields = reader.fields(record)
             quote = headed_line([*_spelled(fields), *((name, record[name]) for name in remarks)])
-            yield parse(ReadStatement, fields | {"quote": quote, "quote_start": offset})
+            yield lean(parse(ReadStatement, fields | {"quote": quote, "quote_start": offset}))
             offset += len(quote) + 1
         except (ValueError, Invalid) as fault:
             faults.append(f"{f'{table.title}, row' if table.title else 'Row'} {row.number}: {fault}.")

@@ -41,7 +41,7 @@ def derive(axioms: Axioms, graph: Graph, reached: Collection[Triple]) -> Derived
         triple = queue.popleft()
         settled.note(triple)
         runs = best_for_each_day(list(_candidates(axioms, graph, joins, triple)), graph.asserted.get(triple, ()))
-        runs, found.contradicts[triple] = _set_apart(runs, asserted.against(triple, runs))
+        runs, found.contradicts[triple] = _set_apart(runs, set(asserted.against(triple, runs)))
         found.holds[triple] = runs
         if runs != graph.derived[triple]:
             graph.derived[triple] = runs
@@ -52,7 +52,7 @@ def derive(axioms: Axioms, graph: Graph, reached: Collection[Triple]) -> Derived
 
     derived = Rivals(axioms, graph, graph.derived)
     for triple, runs in found.holds.items():
-        found.contested.update((triple, run) for run in runs if derived.against(triple, [run]))
+        found.contested.update((triple, run) for run in runs if any(derived.against(triple, [run])))
     return found
 
 
@@ -177,7 +177,7 @@ def _candidates(axioms: Axioms, graph: Graph, joins: Joins, triple: Triple) -> I
             yield from (restated(run, step.axiom) for run in graph.runs(premise))
 
 
-def _set_apart(runs: list[Run], against: list[Run]) -> tuple[list[Run], list[tuple[Run, int]]]:
+def _set_apart(runs: list[Run], against: set[Run]) -> tuple[list[Run], list[tuple[Run, int]]]:
     """The days on which no asserted rival holds, and those on which one does."""
     if not against:
         return runs, []

@@ -24,10 +24,10 @@ class Rivals:
         self.axioms, self.graph, self.runs = axioms, graph, runs
         self._slots: dict[Slot, tuple[list[tuple[Run, Triple]], list[int]]] = {}
 
-    def against(self, triple: Triple, runs: list[Run]) -> list[Run]:
-        """The runs of its rivals that share a day with any of these."""
+    def against(self, triple: Triple, runs: list[Run]) -> Iterator[Run]:
+        """The runs of its rivals that share a day with any of these. One may come several times."""
         slots = rival_slots(self.axioms, triple)
-        return list({rival for slot in slots for run in runs for rival, of in self._sharing(slot, run) if of != triple})
+        return (rival for slot in slots for run in runs for rival, of in self._sharing(slot, run) if of != triple)
 
     def _sharing(self, slot: Slot, run: Run) -> Iterator[tuple[Run, Triple]]:
         if slot not in self._slots:
