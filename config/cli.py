@@ -13,6 +13,8 @@ from kb.errors import Refused
 
 # `serve` and `demo` start the servers themselves, after their own checks.
 WITHOUT_SERVERS = {"serve", "demo", "doctor", "model", "check", "diffsettings", "findstatic", "spectacular"}
+# These make a home of their own.
+WITHOUT_SERVERS |= {"bench_speed", "bench_faults"}
 WITHOUT_MIGRATING = {"restore", "migrate", "makemigrations", "showmigrations", "sqlmigrate", "dbshell"}
 OUR_APPS = {"config", "kb", "governance", "errata", "bench"}
 # Django's own, which an operator needs too.

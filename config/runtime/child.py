@@ -13,13 +13,13 @@ from config import environment
 WEB_THREADS = 16
 
 
-def run_web(host: str, port: str) -> None:
+def run_web(host: str, port: str, application: str = "config.wsgi:application") -> None:
     from granian import Granian
     from granian.constants import Interfaces
     from granian.log import LogLevels
 
     Granian(
-        "config.wsgi:application",
+        application,
         address=host,
         port=int(port),
         interface=Interfaces.WSGI,
