@@ -14,6 +14,7 @@ from errata.checks import Change
 from errata.flags import Item
 from errata.opinions import Opinion, Opinions, Row
 from errata.passages import excerpt
+from kb import amounts
 from kb.llm.client import Message, Model
 from kb.models import Alias, Rule, Statement, Version
 from kb.names import fold
@@ -109,8 +110,11 @@ class ClosedQuestions:
             return said.object.name
         if declared.datatype == "boolean":
             return "" if said.value == "true" else said.value
+        # A pushed number has no words of its own, and the model may not see "1200000" in "1.2 million".
+        amounts_quoted = amounts.find(said.quote) if declared.datatype == "number" else ()
+        written = said.value_words or next((one.words for one in amounts_quoted if one.amount.value == said.value), "")
         with override("en"):
-            return (said.value_words or value_words(said.value, said.unit, declared))[:_LONGEST_END]
+            return (written or value_words(said.value, said.unit, declared))[:_LONGEST_END]
 
     def _messages(self, item: Item, question: str) -> list[Message]:
         start = item.span[0] - item.span[0] % _STRIDE

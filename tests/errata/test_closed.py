@@ -65,3 +65,9 @@ def test_each_question_has_its_tense_and_a_passage_with_its_quote(ledger, endpoi
     assert [each.rpartition(": ")[2] for each in asked] == ["Ida served Gull.", "Bo will serve Gull."]
     assert all(one["quote"] in each for one, each in zip(statements, asked, strict=True))
     assert max(map(len, asked)) < closed.MOST_CHARACTERS + 100
+
+
+def test_a_pushed_number_is_asked_in_the_documents_words(ledger, ask):
+    ledger.add("log", "2024", said("Bo", "wage", "1200000", quote="Bo earns 1.2 million."))
+    odds = {"Stated or guessed: The wage of Bo is 1.2 million.": DOUBT, "Fill in: The wage of Bo is ___.": {"1": 1}}
+    assert ask(odds) == [("Bo · wage · 1200000", "held")]
