@@ -93,9 +93,9 @@ def _threads(touched: Iterable[tuple[str, int, int | None]], ontologies: Ontolog
                 thread.facts.append(facts[found])
                 reached += (other for slot in slots[found] for other in members.pop(slot, ()))
     for link in Evidence.objects.filter(fact__in=facts).order_by("id").values():
-        thread_of[link["fact_id"]].evidence.append(link)
+        thread_of[link["fact_id"]].evidence.append(dict(link))
     for conflict in Conflict.objects.filter(old__in=facts).order_by("id").values():
-        thread_of[conflict["old_id"]].conflicts.append(conflict)
+        thread_of[conflict["old_id"]].conflicts.append(dict(conflict))
     return threads
 
 

@@ -42,7 +42,7 @@ def _forget_claims(erasure: Erasure) -> None:
 
 def _follow_answers(erasure: Erasure) -> tuple[set[int], set[int]]:
     """Notes and batches copy a review card's words. Returns all the actions that go, and those that lose a summary."""
-    base, erased, blanked = erasure.base, set(erasure.plan.actions), set()
+    base, erased, blanked = erasure.base, set(erasure.plan.actions), set[int]()
     on_erased = on_examples = Q(pk__in=[])
     for name, queue in queues().items():
         model = queue.waiting(base).model
@@ -65,7 +65,7 @@ def _follow_answers(erasure: Erasure) -> tuple[set[int], set[int]]:
 def _delete(erasure: Erasure, erased: set[int]) -> None:
     """A change is traced to its cause by its stamp, so an action whose stamp a fact still bears leaves a blank."""
     stamps = dict(Action.objects.filter(id__in=erased).values_list("at", "id"))
-    facts, borne = Fact.objects.filter(base=erasure.base), set()
+    facts, borne = Fact.objects.filter(base=erasure.base), set[int]()
     for end in ("recorded_from", "recorded_to"):
         borne.update(map(stamps.__getitem__, facts.filter(**{f"{end}__in": stamps}).values_list(end, flat=True)))
     nothing = dict.fromkeys(("user", "document", "claims", "aliases", "reverts"))

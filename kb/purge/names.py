@@ -1,6 +1,7 @@
 """Erases the names that only a document gave. An entity that others mention too keeps its past, under their name."""
 
 from collections import defaultdict
+from typing import Any
 
 from django.db.models import Exists, F, Min, OuterRef, Q
 
@@ -80,9 +81,9 @@ def _respell(erasure: Erasure) -> None:
     erasure.renamed.update(alias.id for alias in respelled)
 
     # One that gave its id to others' entity must be there for as long as they were.
-    others = Identity.objects.filter(entity=OuterRef("alias")).exclude(alias=F("entity"))
+    members = Identity.objects.filter(entity=OuterRef("alias")).exclude(alias=F("entity"))
     early, late = [], []
-    for link in Identity.objects.filter(~Exists(others), alias__in=following):
+    for link in Identity.objects.filter(~Exists(members), alias__in=following):
         known = said[following[link.alias_id]][1]
         if link.recorded_to and link.recorded_to <= known:
             early.append(link.id)
@@ -144,7 +145,7 @@ def _heirs(erasure: Erasure, orphans: dict[int, Alias]) -> dict[int, Alias]:
     found = Identity.objects.filter(entity__in=orphans, own_name=True).exclude(alias__in=orphans)
     for link in found.select_related("alias").order_by("id"):
         members[link.entity_id].append(link)
-    kept = []
+    kept: list[dict[str, Any]] = []
     for link in Identity.objects.filter(alias__in=members, entity=F("alias"), own_name=True):
         assert link.recorded_to, "nothing mentions it any more"
         spans = [(member.recorded_from, member.recorded_to or erasure.at) for member in members[link.alias_id]]

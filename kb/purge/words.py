@@ -16,6 +16,7 @@ BLANK = "[purged]"
 _UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _LETTER = rf"[^\W_{_UNSPACED}]"
 _WORD = re.compile(rf"[{_UNSPACED}]|{_LETTER}+")
+_INSIDE_A_WORD = re.compile(rf"(?<={_LETTER}){_LETTER}")
 # These occur in dates, amounts and initials that have nothing to do with the name.
 _TOO_COMMON = re.compile(r"[a-z]|\d{1,5}|\d{4}(-\d\d){1,2}")
 
@@ -43,7 +44,8 @@ class Words:
 
     def redact(self, text: str) -> str:
         for name in sorted(self._found_in(text), key=len, reverse=True):
-            text = _pattern(name).sub(BLANK, text)
+            for found in reversed(list(_occurrences(name, text))):
+                text = text[: found.start()] + BLANK + text[found.end() :]
         # What is left is spelled in another Unicode form.
         return BLANK if self.are_in(text.replace(BLANK, " ")) else text
 
@@ -51,7 +53,7 @@ class Words:
         folded = fold(text)
         for word in self._by_word.keys() & _WORD.findall(folded):
             for name in self._by_word[word]:
-                if name in folded and _pattern(name).search(folded) and self._secret(name):
+                if name in folded and any(_occurrences(name, folded)) and self._secret(name):
                     yield name
 
     def _secret(self, name: str) -> bool:
@@ -59,17 +61,18 @@ class Words:
             longer = Identity.objects.alias(plain=Plain("folded")).filter(base=self._base, plain__contains=plain(name))
             titles = (fold(declared.title) for declared in ontology_of(self._base).properties.values())
             known = chain(titles, longer.values_list("folded", flat=True).iterator())
-            self._is_secret[name] = not any(map(_pattern(name).search, known))
+            self._is_secret[name] = not any(any(_occurrences(name, other)) for other in known)
         return self._is_secret[name]
 
 
 def spelling_in(text: str, folded: str) -> str | None:
     """How the text writes that name."""
-    found = _pattern(folded).search(text)
+    found = next(_occurrences(folded, text), None)
     return " ".join(found[0].split()) if found and fold(found[0]) == folded else None
 
 
-def _pattern(name: str) -> re.Pattern[str]:
-    opening = rf"(?<!{_LETTER})" if re.match(_LETTER, name) else ""
-    closing = rf"(?!{_LETTER})" if re.match(_LETTER, name[-1]) else ""
-    return re.compile(opening + r"\s+".join(map(re.escape, name.split())) + closing, re.IGNORECASE)
+def _occurrences(name: str, text: str) -> Iterator[re.Match[str]]:
+    """As whole words. The edges are tested apart, since a pattern with those letters in it is slow to compile."""
+    for found in re.finditer(r"\s+".join(map(re.escape, name.split())), text, re.IGNORECASE):
+        if not any(_INSIDE_A_WORD.match(text, edge) for edge in found.span()):
+            yield found

@@ -81,9 +81,10 @@ def forget(base: Base, entries: QuerySet[Entry]) -> None:
     with transaction.atomic():
         index = SearchIndex.objects.select_for_update().filter(base=base)
         if index.first():
+            digests = list(entries.values_list("digest", flat=True))
             index.update(entries=F("entries") - _remove(entries.filter(base=base)))
             used = Entry.objects.filter(base=base, digest=OuterRef("digest"))
-            Embedding.objects.filter(~Exists(used), base=base).delete()
+            Embedding.objects.filter(~Exists(used), base=base, digest__in=digests).delete()
 
 
 def _new_facts(base: Base, index: SearchIndex) -> Iterator[Draft]:
