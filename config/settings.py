@@ -21,12 +21,15 @@ FACTLEDGER_CACHE = places.cache_folder()
 # "structured" or "questions". Empty chooses by the model.
 FACTLEDGER_READER = os.environ.get("FACTLEDGER_READER", "")
 FACTLEDGER_REQUESTS_IN_FLIGHT = environment.number("FACTLEDGER_REQUESTS_IN_FLIGHT", 16, most=256)
+FACTLEDGER_QUESTIONS_A_MINUTE = environment.number("FACTLEDGER_QUESTIONS_A_MINUTE", 120, most=10**6)
+FACTLEDGER_LEASE_SECONDS = environment.number("FACTLEDGER_LEASE_SECONDS", 20, most=3600)
 
 # The wheel carries templates, static files and translations inside this package; a checkout has them beside it.
 _PACKAGE = Path(__file__).resolve().parent
 _ASSETS = _PACKAGE if (_PACKAGE / "templates").is_dir() else _PACKAGE.parent
 
 DEBUG = environment.switch("FACTLEDGER_DEBUG")
+DEFAULT_EXCEPTION_REPORTER = "config.reports.TracebackOnly"
 SECRET_KEY = environment.secret_key() or lazy(cache(places.secret_key), str)(FACTLEDGER_HOME)
 
 _HOSTS = os.environ.get("FACTLEDGER_ALLOWED_HOSTS", "").replace(",", " ").split()
@@ -67,12 +70,14 @@ INSTALLED_APPS = [
 
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
+    "config.middleware.content_security_policy",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.locale.LocaleMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "config.middleware.bounded_bodies",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
 ]
@@ -124,7 +129,7 @@ FILE_UPLOAD_PERMISSIONS = 0o600
 FILE_UPLOAD_DIRECTORY_PERMISSIONS = 0o700
 
 DATA_UPLOAD_MAX_NUMBER_FILES = 500
-# Of a form's fields, such as pasted text. It is kept modest because anybody can post to the sign-in page.
+# Of a form's fields, such as pasted text.
 DATA_UPLOAD_MAX_MEMORY_SIZE = 20 * 2**20
 
 UNFOLD = {
@@ -133,8 +138,8 @@ UNFOLD = {
     "SITE_URL": None,
     "SITE_ICON": f"{STATIC_URL}factledger/icon.svg",
     "SITE_FAVICONS": [{"rel": "icon", "href": f"{STATIC_URL}factledger/icon.svg"}],
-    "STYLES": [f"{STATIC_URL}factledger/pages.css"],
-    "SCRIPTS": [f"{STATIC_URL}factledger/keys.js"],
+    "STYLES": [f"{STATIC_URL}factledger/colors.css", f"{STATIC_URL}factledger/pages.css"],
+    "SCRIPTS": [f"{STATIC_URL}factledger/htmx-config.js", f"{STATIC_URL}factledger/keys.js"],
     "SHOW_HISTORY": False,
 }
 LOGIN_REDIRECT_URL = "admin:index"
@@ -145,6 +150,8 @@ SPECTACULAR_SETTINGS = api_settings.SPECTACULAR_SETTINGS
 
 CELERY_BROKER_URL = connections.broker_url(FACTLEDGER_HOME)
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
+# By default a message waits for ever on a silent broker, and six seconds on one that is down. A request waits with it.
+CELERY_BROKER_TRANSPORT_OPTIONS = {"max_retries": 0, "socket_connect_timeout": 2, "socket_timeout": 2}
 CELERY_TASK_DEFAULT_QUEUE = "factledger"
 CELERY_TASK_IGNORE_RESULT = True
 # Reading mostly waits for a model.
@@ -156,11 +163,12 @@ CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 CELERY_WORKER_HIJACK_ROOT_LOGGER = False
 CELERY_WORKER_REDIRECT_STDOUTS = False
 # What is due is recorded in PostgreSQL, so beat keeps no file of its own.
-CELERY_BEAT_SCHEDULER = "celery.beat:Scheduler"
+CELERY_BEAT_SCHEDULER = "config.scheduler:Scheduler"
 CELERY_BEAT_SCHEDULE: dict[str, Any] = {
-    "sweep": {"task": "kb.sweep", "schedule": 5},
-    "start_jobs": {"task": "kb.start_jobs", "schedule": 5, "options": {"expires": 5}},
-    "pulse": {"task": "config.pulse", "schedule": 5, "options": {"expires": 30}},
+    # Expiry compares two machines' clocks, so it leaves them room to differ.
+    "sweep": {"task": "kb.sweep", "schedule": 5, "options": {"expires": 60}},
+    "start_jobs": {"task": "kb.start_jobs", "schedule": 5, "options": {"expires": 60}},
+    "pulse": {"task": "config.pulse", "schedule": 5, "options": {"expires": 60}},
     "tidy": {"task": "config.tidy", "schedule": 3600},
     "rescan": {"task": "kb.rescan", "schedule": 3600},
 }
@@ -179,7 +187,7 @@ LOGGING = {
     },
     "handlers": {
         "terminal": {
-            "class": "logging.StreamHandler",
+            "class": "config.reports.Terminal",
             "formatter": environment.choice("FACTLEDGER_LOG_FORMAT", ("plain", "json"), "plain"),
         }
     },
@@ -189,6 +197,7 @@ LOGGING = {
         "django.request": {"level": "ERROR"},
         # The user is told the limit, and a traceback would add nothing.
         "django.security.RequestDataTooBig": {"level": "CRITICAL"},
+        "django.security.TooManyFieldsSent": {"level": "CRITICAL"},
         "django.security.TooManyFilesSent": {"level": "CRITICAL"},
         **{app: {"level": "INFO"} for app in ("kb", "governance", "errata")},
     },

@@ -3,6 +3,7 @@ from django.core.management import call_command
 
 from config import pulse
 from config.runtime.backups import remove_old_upgrade_backups
+from kb import throttle
 
 
 @shared_task(name="config.pulse")
@@ -14,3 +15,4 @@ def note_pulse(name: str = pulse.BEAT) -> None:
 def tidy() -> None:
     remove_old_upgrade_backups()
     call_command("clearsessions")
+    throttle.forget_ended()

@@ -32,3 +32,13 @@ class Changed(Refused):
     """The target has changed since the caller read it."""
 
     status = 409
+
+
+class TooMany(Refused):
+    """The caller may try again in `wait` seconds."""
+
+    status = 429
+
+    def __init__(self, message: str, wait: int) -> None:
+        super().__init__(message)
+        self.wait = wait

@@ -12,6 +12,8 @@ from kb.periods import UNKNOWN, period
 MAX_NAME = 300
 MAX_QUOTE = 10_000
 MAX_ID = 2**63 - 1
+# Pydantic lists all faults or none, at half a kilobyte each.
+_MOST_FAULTS = 100_000
 
 
 def storable(text: str) -> str:
@@ -70,6 +72,8 @@ def parse(shape: type[Shape], data: Any) -> Shape:
     try:
         return shape.model_validate(data)
     except ValidationError as error:
+        if error.error_count() > _MOST_FAULTS:
+            raise Invalid(f"It has {error.error_count():,} faults. Send a small part of it to see which.") from None
         fault = error.errors(include_url=False, include_input=False)[0]
         where = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in fault["loc"]).lstrip(".")
         wording = {"model_type": "must be a JSON object", "extra_forbidden": "is not a known field"}

@@ -25,6 +25,7 @@ from kb.llm import config
 from kb.llm.client import Model
 from kb.llm.usage import require_budget
 from kb.models import Answer, Role
+from kb.throttle import turn_to_ask
 
 STREAM = "application/x-ndjson"
 _TURNS_SHOWN = 50
@@ -45,9 +46,11 @@ def chat_page(visit: BaseVisit) -> HttpResponseBase:
         try:
             asked = parse(Asked, {"question": question, "conversation": conversation})
             if streams:
-                events = (f"{json.dumps(event)}\n" for event in _events(visit, asked, translation.get_language()))
-                return StreamingHttpResponse(events, content_type=STREAM, headers={"X-Accel-Buffering": "no"})
-            answer = chat(visit.base, visit.actor, asked).answer
+                lines = _lines_in_turn(visit, asked, translation.get_language())
+                next(lines)
+                return StreamingHttpResponse(lines, content_type=STREAM, headers={"X-Accel-Buffering": "no"})
+            with turn_to_ask(visit.user):
+                answer = chat(visit.base, visit.actor, asked).answer
             return redirect(visit.url("chat", conversation=answer.conversation))
         except Refused as error:
             if streams:
@@ -76,6 +79,13 @@ def _conversation(text: str | None) -> UUID | None:
         return UUID(text) if text else None
     except ValueError:
         raise NotFound(_("You have no such conversation in this base.")) from None
+
+
+def _lines_in_turn(visit: BaseVisit, asked: Asked, language: str | None) -> Iterator[str]:
+    """The view takes the first, empty line, so that a refusal can still be the response's status."""
+    with turn_to_ask(visit.user):
+        yield ""
+        yield from (f"{json.dumps(event)}\n" for event in _events(visit, asked, language))
 
 
 def _events(visit: BaseVisit, asked: Asked, language: str | None) -> Iterator[dict[str, str]]:

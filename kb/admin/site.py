@@ -1,28 +1,20 @@
 """The one admin site. It admits every active user; each base then decides for itself."""
 
-from typing import Any
+from typing import Any, cast
 
-from django.contrib.auth.forms import AuthenticationForm
 from django.contrib.auth.models import User
+from django.contrib.auth.views import PasswordChangeView
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
+from django.urls import reverse
 from unfold.sites import UnfoldAdminSite
-from unfold.widgets import BASE_INPUT_CLASSES
 
 from kb.admin.navigation import account_group
+from kb.admin.passwords import LoginForm, PasswordChangeForm, remember_browser, with_limit_status
 from kb.admin.users import UserAdmin
 
 # Our own list of bases is the index. The others look objects up without asking which base they are in.
 _UNUSED_ROUTES = {"index", "search", "autocomplete", "view_on_site"}
-
-
-class LoginForm(AuthenticationForm):
-    """The admin's own form would admit staff only."""
-
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
-        for field in self.fields.values():
-            field.widget.attrs["class"] = " ".join(BASE_INPUT_CLASSES)
 
 
 class Site(UnfoldAdminSite):
@@ -50,7 +42,22 @@ class Site(UnfoldAdminSite):
         if "HX-Request" in request.headers:
             # The session ended under a live page: reload it, rather than put this form inside it.
             return HttpResponse(headers={"HX-Refresh": "true"})
-        return super().login(request, extra_context)
+        response = super().login(request, extra_context)
+        if request.method == "POST" and response.status_code == 302:
+            remember_browser(request, response)
+        return with_limit_status(response)
+
+    def password_change(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> HttpResponse:
+        view = PasswordChangeView.as_view(
+            form_class=PasswordChangeForm,
+            success_url=reverse("admin:password_change_done"),
+            extra_context=self.each_context(request),
+        )
+        return with_limit_status(cast(HttpResponse, view(request)))
+
+    def each_context(self, request: HttpRequest) -> dict[str, Any]:
+        """The colours are in colors.css."""
+        return super().each_context(request) | {"colors": None}
 
 
 site = Site()

@@ -93,6 +93,7 @@ class Revert(Acting):
 
 class BaseOntology(BaseEndpoint):
     roles = {"GET": Role.VIEWER, "POST": Role.ADMIN}
+    max_body_bytes = 20 * 2**20
 
     @documented("get_ontology", "ontology", {200: OntologyView})
     def get(self, request: Request, kb: int) -> Response:

@@ -13,6 +13,7 @@ from kb.inputs import parse
 from kb.ledger.describe import FactView, Named
 from kb.ledger.queries import spell_instant
 from kb.models import Role
+from kb.throttle import turn_to_ask
 
 
 class QuotedPassage(BaseModel):
@@ -39,7 +40,8 @@ class Chat(BaseEndpoint):
     @documented("chat", "facts", {200: AnswerView, 429: Refusal, 502: Refusal, 503: Refusal}, body=Asked)
     def post(self, request: Request, kb: int) -> Response:
         """Answers from the base alone. "Remember that …" makes a pending fact, and needs the editor role."""
-        answer, result = chat(self.base, self.actor, parse(Asked, request.data))
+        with turn_to_ask(self.user):
+            answer, result = chat(self.base, self.actor, parse(Asked, request.data))
         return Response(
             {
                 "text": answer.text,

@@ -15,6 +15,7 @@ from kb.api.docs import documented, page_of
 from kb.api.endpoint import BaseEndpoint, Download, Paged
 from kb.api.plumbing import JsonParser
 from kb.documents.intake import add_file, add_text
+from kb.documents.limits import MAX_BODY_BYTES
 from kb.documents.originals import download
 from kb.documents.uploads import Outcome, add_uploads
 from kb.documents.versions import Posted, reading_of, state_of
@@ -132,6 +133,7 @@ class Documents(DocumentEndpoint):
     roles = {"GET": Role.VIEWER, "POST": Role.EDITOR}
     scopes = {"POST": Scope.AGENT}
     parser_classes = [JsonParser, MultiPartParser]
+    max_body_bytes = MAX_BODY_BYTES
 
     @documented("list_documents", "documents", {200: page_of(DocumentView)}, query=Paged)
     def get(self, request: Request, kb: int) -> Response:

@@ -15,15 +15,12 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from kb.access import base_for, require_scope
-from kb.documents.limits import MAX_FILE_BYTES
+from kb.documents.limits import MAX_FILE_BYTES, SMALL_BODY_BYTES
 from kb.errors import Invalid
 from kb.inputs import Id, Input, Prose, parse
 from kb.ledger.queries import moment, spell_instant
 from kb.ledger.write import Actor
 from kb.models import Base, Role, Scope, Token
-
-# Room for the largest file and its form around it.
-MAX_BODY_BYTES = MAX_FILE_BYTES + 2**20
 
 Item = TypeVar("Item")
 Query = TypeVar("Query", bound=Input)
@@ -61,6 +58,7 @@ class Page(BaseModel, Generic[Item]):
 class Endpoint(APIView):
     # A method that is not named here needs a full token, unless it only reads.
     scopes: ClassVar[dict[str, Scope]] = {}
+    max_body_bytes: ClassVar[int] = SMALL_BODY_BYTES
 
     @property
     def user(self) -> User:
@@ -78,8 +76,9 @@ class Endpoint(APIView):
     def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
         super().initial(request, *args, **kwargs)
         self.admit(request.method or "")
-        if int(request.META.get("CONTENT_LENGTH") or 0) > MAX_BODY_BYTES:
-            raise Invalid(f"The request is larger than the limit of {MAX_FILE_BYTES >> 20} MB.")
+        if int(request.META.get("CONTENT_LENGTH") or 0) > self.max_body_bytes:
+            megabytes = min(self.max_body_bytes, MAX_FILE_BYTES) >> 20
+            raise Invalid(f"The request is larger than the limit of {megabytes} MB.")
 
     def query(self, shape: type[Query]) -> Query:
         """Unknown parameters are refused: a misspelt `as_of` must not silently mean now."""
@@ -103,7 +102,17 @@ class Endpoint(APIView):
         column = order.removeprefix("-")
         if query.after:
             rows = rows.filter(**{f"{column}__{'gt' if column == order else 'lt'}": query.after})
-        found = list(rows.order_by(order)[: query.limit + 1])
+        return self.page_of(query, list(rows.order_by(order)[: query.limit + 1]), describe, column, **pinned)
+
+    def page_of(
+        self,
+        query: Paged,
+        found: list[Any],
+        describe: Callable[[list[Any]], list[Any]],
+        column: str = "id",
+        **pinned: str,
+    ) -> Response:
+        """`found` has one row more than the limit if there is another page."""
         following = None
         if len(found) > query.limit:
             found.pop()

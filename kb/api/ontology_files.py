@@ -29,6 +29,8 @@ class OntologyUpload(BaseModel):
 class Import(BaseEndpoint):
     roles = {"POST": Role.ADMIN}
     parser_classes = [JsonParser, MultiPartParser]
+    # As JSON, a text grows by its escapes.
+    max_body_bytes = 2 * MAX_BYTES
 
     @documented(
         "import_ontology",

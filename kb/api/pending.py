@@ -7,13 +7,14 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from kb import pending
-from kb.api.docs import documented, page_of
+from kb.api.docs import Refusal, documented, page_of
 from kb.api.endpoint import BaseEndpoint, Paged
 from kb.inputs import parse
 from kb.ledger.actions import requests
 from kb.ledger.drafts import StatementDraft
 from kb.ledger.queries import spell_instant
 from kb.models import Pending, Role, Scope
+from kb.throttle import turn_to_ask
 
 
 class PendingView(BaseModel):
@@ -49,10 +50,11 @@ class PendingFacts(BaseEndpoint):
     def get(self, request: Request, kb: int) -> Response:
         return self.page(self.query(Paged), pending.waiting(self.base).select_related("user"), _describe)
 
-    @documented("remember", "review", {201: page_of(PendingView)}, pending.Memory)
+    @documented("remember", "review", {201: page_of(PendingView), 429: Refusal}, pending.Memory)
     def post(self, request: Request, kb: int) -> Response:
         """The model reads the text, and each fact in it waits for a person."""
-        kept = pending.remember(self.base, self.actor, parse(pending.Memory, request.data), "api")
+        with turn_to_ask(self.user):
+            kept = pending.remember(self.base, self.actor, parse(pending.Memory, request.data), "api")
         return Response({"results": _describe(kept), "next": None}, 201)
 
 

@@ -1,10 +1,13 @@
 """How DRF authenticates, parses and refuses."""
 
+import logging
+import re
 from collections.abc import Mapping
 from typing import IO, Any
 
 from django.contrib.auth.models import User
 from django.core.exceptions import SuspiciousOperation
+from django.db import InterfaceError, OperationalError
 from pydantic_core import from_json
 from rest_framework.authentication import BaseAuthentication
 from rest_framework.exceptions import AuthenticationFailed, ParseError
@@ -12,9 +15,15 @@ from rest_framework.parsers import BaseParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from kb.errors import Invalid, Refused
+from kb.errors import Invalid, Refused, TooMany
 from kb.models import Token
 from kb.tokens import working_token
+
+log = logging.getLogger(__name__)
+
+# Room for the most statements that a document may have. Once parsed, a value of two bytes takes up to 200.
+MAX_VALUES = 3_000_000
+_STRING = re.compile(rb'"(?:[^"\\]++|\\.)*+"?', re.DOTALL)
 
 
 class BearerToken(BaseAuthentication):
@@ -39,19 +48,38 @@ class JsonParser(BaseParser):
     def parse(
         self, stream: IO[Any], media_type: str | None = None, parser_context: Mapping[str, Any] | None = None
     ) -> Any:
+        body = stream.read().removeprefix(b"\xef\xbb\xbf")
+        # A string's own commas are told apart only when it matters.
+        if _values_in(body) > MAX_VALUES and _values_in(_STRING.sub(b"", body, MAX_VALUES)) > MAX_VALUES:
+            raise ParseError(f"The body has more than the limit of {MAX_VALUES:,} values. Split it.")
         try:
-            return from_json(stream.read().removeprefix(b"\xef\xbb\xbf"), allow_inf_nan=False)
+            return from_json(body, allow_inf_nan=False)
         except ValueError as error:
             raise ParseError(f"The body is not JSON: {error}") from None
+
+
+def _values_in(body: bytes) -> int:
+    return sum(map(body.count, (b",", b"[", b"{")))
 
 
 def answer_refusal(error: Exception, context: dict[str, Any]) -> Response | None:
     # DRF's views module loads this one while it is itself loading.
     from rest_framework.views import exception_handler
 
+    if isinstance(error, OperationalError | InterfaceError) and (cause := _outage_behind(error)):
+        log.warning("A request found the database away (%s).", cause)
+        detail = "The database did not answer. A change may or may not have been made: check, and try again."
+        return Response({"detail": detail}, 503, headers={"Retry-After": "5"})
     if isinstance(error, SuspiciousOperation):
         error = Invalid(str(error))
     if isinstance(error, Refused):
         where = {"where": error.where} if isinstance(error, Invalid) and error.where else {}
-        return Response({"detail": str(error), **where}, error.status)
+        headers = {"Retry-After": str(error.wait)} if isinstance(error, TooMany) else None
+        return Response({"detail": str(error), **where}, error.status, headers=headers)
     return exception_handler(error, context)
+
+
+def _outage_behind(error: Exception) -> str:
+    """Empty for a fault of the query itself, such as a deadlock or a value past a limit."""
+    state = getattr(error.__cause__, "sqlstate", None)
+    return type(error.__cause__ or error).__name__ if not state or state.startswith(("08", "57P")) else ""

@@ -25,8 +25,7 @@ from kb.ledger.drafts import DocumentDraft
 from kb.ledger.write import Actor
 from kb.models import Base, Role, Scope
 from kb.pending import Memory, remember
-
-MAX_MESSAGE_BYTES = 4 * 2**20
+from kb.throttle import turn_to_ask
 
 _VERSION = version("factledger")
 _INSTRUCTIONS = (
@@ -49,6 +48,8 @@ class Offer(NamedTuple):
     input: type[Input]
     run: Callable[[Base, Actor, Any], str]
     writes: bool = False
+    # With a full token it can do more than add.
+    replaces: bool = False
 
 
 def _ask(tool: Tool, base: Base, actor: Actor, given: Input) -> str:
@@ -67,7 +68,9 @@ def _add_document(base: Base, actor: Actor, given: NewDocument) -> str:
 
 
 def _remember(base: Base, actor: Actor, given: Memory) -> str:
-    waiting = [f"- {one.sentence}" for one in remember(base, actor, given, "mcp")]
+    assert actor.user
+    with turn_to_ask(actor.user):
+        waiting = [f"- {one.sentence}" for one in remember(base, actor, given, "mcp")]
     return "\n".join(["Waiting for a person's nod, and in no answer until then:", *waiting])
 
 
@@ -79,6 +82,7 @@ _OFFERS = {
         NewDocument,
         _add_document,
         writes=True,
+        replaces=True,
     ),
     "remember": Offer(
         "Proposes the facts in a sentence. They wait, and are in no answer, until a person approves them.",
@@ -98,7 +102,9 @@ def _listed(base: Base, actor: Actor) -> list[types.Tool]:
             description=offer.description,
             input_schema=offer.input.model_json_schema(),
             annotations=types.ToolAnnotations(
-                read_only_hint=not offer.writes, destructive_hint=False, open_world_hint=False
+                read_only_hint=not offer.writes,
+                destructive_hint=offer.replaces and actor.scope >= Scope.FULL,
+                open_world_hint=False,
             ),
         )
         for name, offer in _OFFERS.items()

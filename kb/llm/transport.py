@@ -15,12 +15,18 @@ from django.utils.http import parse_http_date
 
 from kb.llm import streams
 from kb.llm.config import Endpoint
-from kb.llm.errors import BadReply, ModelError, TimedOut, Unavailable
+from kb.llm.dialects import NO_ROOM_TO_ANSWER
+from kb.llm.errors import BadReply, ModelError, TimedOut, TooLong, Unavailable
+from kb.secrets import HIDDEN, hide
 
 _CONNECT_SECONDS = 10
 _LONGEST_WAIT = 86_400
 _LONGEST_CAUSE = 300
+# A shorter one may be a placeholder that documents use as a word.
+_SHORTEST_KEY_IN_A_REPLY = 20
 _TOO_LONG = re.compile(r"context[ _](length|size|window)|too long|too large", re.IGNORECASE)
+# llama.cpp says this, with status 500, of a text that is too long to embed.
+_PAST_THE_BATCH = "physical batch size"
 
 
 class Rejected(ModelError):
@@ -47,7 +53,7 @@ def send(endpoint: Endpoint, body: dict[str, Any], timeout: float, path: str = "
             options={"timeout": limits, "headers": _headers(client, endpoint)},
             stream=True,
         )
-        content = _received(response, deadline)
+        content = _without_keys(_received(response, deadline))
         completion = streams.completion_of(content) if streams.is_stream(content) else json.loads(content)
     except openai.APIStatusError as error:
         raise _refusal(endpoint, error) from None
@@ -75,6 +81,11 @@ def _received(response: httpx2.Response, deadline: float) -> bytes:
                 raise httpx2.ReadTimeout("The reply did not end.")
             content += part
     return bytes(content)
+
+
+def _without_keys(content: bytes) -> bytes:
+    """A reply is stored and shown. Latin-1 leaves every other byte as it is."""
+    return hide(content.decode("latin-1"), _SHORTEST_KEY_IN_A_REPLY).encode("latin-1")
 
 
 @lru_cache(maxsize=4)
@@ -111,18 +122,22 @@ def _refusal(endpoint: Endpoint, error: openai.APIStatusError) -> ModelError:
     if status == 401:
         # Its own words are left out: endpoints quote part of the key back.
         return ModelError(f"{endpoint} says that the key is wrong or missing (401). Check {endpoint.set_by.key}.")
+    if status == 403 and "logprobs" in cause:
+        # OpenAI's reasoning models.
+        return Rejected(endpoint, cause)
     if status == 403:
         return ModelError(f"{endpoint} says that {endpoint.set_by.key} may not use {endpoint.model} (403): {cause}")
     if status == 402 or error.code == "insufficient_quota":
         return ModelError(f"{endpoint} says that the account is out of credit ({status}): {cause}")
-    if status in (408, 409, 429) or status >= 500:
+    if status in (408, 409, 429) or (status >= 500 and _PAST_THE_BATCH not in cause):
         return Unavailable(f"{endpoint} is busy or failing ({status}): {cause}", _retry_after(error.response))
-    if status == 413 or (_TOO_LONG.search(cause) and "tokens is too large" not in cause):
-        return ModelError(f"{endpoint} says that the request is too long for {endpoint.model}: {cause}")
+    if status == 413 or (_TOO_LONG.search(cause) and not re.search(NO_ROOM_TO_ANSWER, cause)):
+        return TooLong(f"{endpoint} says that the request is too long for {endpoint.model}: {cause}")
     if error.code == "content_filter":
         return BadReply("the endpoint's content filter refused the text")
     if status in (400, 422):
-        return Rejected(endpoint, f"{error.param}: {cause}" if error.param and error.param not in cause else cause)
+        named = error.param and str(error.param) not in cause
+        return Rejected(endpoint, _cause(endpoint, f"{error.param}: {cause}") if named else cause)
     return ModelError(f"{endpoint} answered {status}: {cause} Check {endpoint.set_by.url} and {endpoint.set_by.model}.")
 
 
@@ -139,6 +154,6 @@ def _cause(endpoint: Endpoint, said: object) -> str:
     """The endpoint's own words: short, on one line, and with no secret in them."""
     text = str(said.get("message") or said if isinstance(said, dict) else said or "no reason given")
     for secret in filter(None, (endpoint.key, urlsplit(endpoint.url).password)):
-        text = text.replace(secret, "[key]")
-    words = "".join(char if char.isprintable() else " " for char in text[:_LONGEST_CAUSE]).split()
+        text = text.replace(secret, HIDDEN)
+    words = "".join(char if char.isprintable() else " " for char in hide(text)[:_LONGEST_CAUSE]).split()
     return " ".join(words).rstrip(".") + "."

@@ -13,6 +13,7 @@ from kb.models.review import Offer, Ruling
 from kb.models.rules import Rule, Signature
 from kb.models.search import CurrentVersion, Embedding, EmbeddingModel, Entry, SearchIndex, Term
 from kb.models.statements import Alias, OtherName, Statement
+from kb.models.tallies import Tally
 from kb.models.usage import ModelCall, ModelCheck
 
 __all__ = [
@@ -53,6 +54,7 @@ __all__ = [
     "Signature",
     "Statement",
     "SuggestionAnswer",
+    "Tally",
     "Term",
     "Token",
     "Version",

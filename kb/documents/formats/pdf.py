@@ -1,4 +1,3 @@
-import threading
 from collections.abc import Iterator
 from contextlib import closing
 from functools import partial
@@ -14,13 +13,12 @@ from kb.documents.limits import MAX_CHARACTERS, MAX_PAGES, check_count
 from kb.documents.tables import table_of
 from kb.errors import Invalid
 
-# PDFium is not thread-safe, even across documents.
-_PDFIUM = threading.Lock()
 _LOCKED = (pdfium.FPDF_ERR_PASSWORD, pdfium.FPDF_ERR_SECURITY)
 
 
 def read(data: bytes) -> Iterator[Block]:
-    with _PDFIUM, closing(_opened(data)) as document:
+    """PDFium is not thread-safe, even across documents: each PDF is read in a process of its own."""
+    with closing(_opened(data)) as document:
         check_count(len(document), MAX_PAGES, "pages")
         pages = []
         characters = 0
