@@ -1,4 +1,4 @@
-"""Who may do what. A new route or tool fails the tests until it has a line here, and `Scene` a request that succeeds."""
+"""Who may do what. A new route or tool fails until it has a line here, and `Scene` a request that succeeds."""
 
 from enum import IntEnum
 
