@@ -42,7 +42,9 @@ def run_celery(role: str) -> None:
     os.environ["CELERY_SKIP_CHECKS"] = "1"
     # Only its notes on shutting down go to standard output. Logs and progress go to standard error.
     os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
-    app.start(["--quiet", role])
+    # Workers have nothing to tell one another.
+    alone = ["--without-gossip", "--without-mingle", "--without-heartbeat"] if role == "worker" else []
+    app.start(["--quiet", role, *alone])
 
 
 def _end_with_serve() -> None:

@@ -14,27 +14,46 @@ from config.runtime.places import socket_folder
 from config.runtime.servers import DATABASE_PORT, DATABASE_USER, valkey_socket
 
 CONNECT_SECONDS = 5
+# A machine that has lost power is noticed within a minute, where the system's default takes two hours.
+KEEPALIVES = {"keepalives_idle": 30, "keepalives_interval": 10, "keepalives_count": 3}
 
 
 def database_address(home: Path) -> dict[str, Any]:
     """In libpq's words."""
     if url := os.environ.get("DATABASE_URL"):
         return _parse_database_url(url)
+    return embedded_address(home)
+
+
+def embedded_address(home: Path) -> dict[str, Any]:
     return {"dbname": "postgres", "user": DATABASE_USER, "host": str(socket_folder(home)), "port": DATABASE_PORT}
 
 
 def database_settings(home: Path) -> dict[str, Any]:
     given = database_address(home)
+    pool = {"min_size": 1, "max_size": 32, "reconnect_timeout": 3, "reconnect_failed": _reconnect_afresh}
     return {
         "ENGINE": "config.postgresql",
         "NAME": given.pop("dbname"),
         **{key.upper(): given.pop(key, "") for key in ("user", "password", "host", "port")},
-        "OPTIONS": {"connect_timeout": CONNECT_SECONDS, **given, "pool": {"min_size": 1, "max_size": 32}},
+        "OPTIONS": {"connect_timeout": CONNECT_SECONDS, **KEEPALIVES, **given, "pool": pool},
     }
 
 
+def _reconnect_afresh(pool: Any) -> None:
+    """The pool's pauses double, so after a long outage it would go on waiting for minutes."""
+    pool.check()
+
+
 def broker_url(home: Path) -> str:
-    return os.environ.get("REDIS_URL") or f"redis+socket://{valkey_socket(home)}"
+    return _verifying(os.environ.get("REDIS_URL") or f"redis+socket://{valkey_socket(home)}")
+
+
+def _verifying(url: str) -> str:
+    """Unless it is told to, Celery checks no certificate."""
+    if url.startswith("rediss://") and "ssl_cert_reqs=" not in url:
+        return f"{url}{'&' if '?' in url else '?'}ssl_cert_reqs=required"
+    return url
 
 
 def check_external_servers() -> None:
@@ -42,7 +61,7 @@ def check_external_servers() -> None:
     if url := os.environ.get("DATABASE_URL"):
         _check_database(url)
     if url := os.environ.get("REDIS_URL"):
-        with broker_client(url):
+        with broker_client(_verifying(url)):
             pass
 
 

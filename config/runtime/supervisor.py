@@ -17,6 +17,7 @@ logger = logging.getLogger(__name__)
 
 WEB_START_SECONDS = 120
 LONGEST_PAUSE_SECONDS = 30
+SERVER_PAUSE_SECONDS = 3
 ROLES = ("web", "worker", "beat")
 
 
@@ -65,7 +66,13 @@ class Supervisor:
     def watch(self, services: Services) -> NoReturn:
         while True:
             time.sleep(0.5)
-            revived = services.start_missing()
+            try:
+                revived = services.start_missing()
+            except CannotStart as error:
+                # It may have died at this very moment, or its disk may be full for a while.
+                logger.error("%s", error)
+                time.sleep(SERVER_PAUSE_SECONDS)
+                revived = []
             revived += [child.process.name for child in self._wanted if child.revive()]
             for name in revived:
                 logger.warning("The %s process had stopped, and was started again.", name)

@@ -5,15 +5,15 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import PurePath
 from typing import Any, NamedTuple
 
-from celery import current_app
 from django.core.files import File
-from django.db import transaction
 
+from kb.documents.originals import kept_last
 from kb.errors import Changed, Forbidden, Invalid
 from kb.ledger.actions.on_documents import append_redating
 from kb.ledger.drafts import DocumentDraft, ReadStatement, StatementDraft
 from kb.ledger.statements import check_statement, store_statements
 from kb.ledger.write import Actor, Write, writing
+from kb.messages import send_on_commit
 from kb.models import Action, Base, Document, Reading, Scope, Version
 from kb.names import fold
 
@@ -51,7 +51,7 @@ def post_document(
         raise Invalid("the document has no text", "text")
     if draft.statements is not None and actor.scope < Scope.FULL:
         raise Forbidden("Ready statements would become facts with nobody's nod, so they need a full token.")
-    with writing(base, actor) as write:
+    with kept_last(original) as original_name, writing(base, actor) as write:
         for index, statement in enumerate(draft.statements or ()):
             check_statement(statement, write.ontology, f"statements[{index}]")
         key = draft.key or draft.name
@@ -75,7 +75,7 @@ def post_document(
             raise NameTaken(document)
         is_first = document is None
         document = document or Document.objects.create(base=base, key=key)
-        version = _add_version(write, document, draft, previous, original)
+        version = _add_version(write, document, draft, previous, original_name())
         if not is_first:
             write.touch(version.action)
         return Posted(document, version, version.action, is_new=previous is None)
@@ -101,7 +101,7 @@ def _says_more(version: Version, drafts: Sequence[StatementDraft]) -> bool:
 
 
 def _add_version(
-    write: Write, document: Document, draft: DocumentDraft, previous: Version | None, original: "File[Any] | None"
+    write: Write, document: Document, draft: DocumentDraft, previous: Version | None, original: str
 ) -> Version:
     summary = f"Added a new version of {draft.name}" if previous else f"Added {draft.name}"
     date = draft.date or (previous.date if previous else "")
@@ -113,7 +113,7 @@ def _add_version(
         posted_date=date,
         date=date,
         ready=draft.statements is not None,
-        original=original or "",
+        original=original,
     )
     document.current = version
     document.save(update_fields=["current"])
@@ -122,17 +122,12 @@ def _add_version(
         send_for_reading()
     else:
         store_statements(write, version, draft.statements, "statements[{}]")
-        _send("kb.start_jobs")
+        send_on_commit("kb.follow_up")
     return version
 
 
 def send_for_reading() -> None:
-    _send("kb.read")
-
-
-def _send(task: str) -> None:
-    # With the broker down the work is still on record, and the sweep finds it.
-    transaction.on_commit(lambda: current_app.send_task(task), robust=True)
+    send_on_commit("kb.read")
 
 
 def record_reading(version: Version, statements: Sequence[ReadStatement]) -> Action:
@@ -141,7 +136,7 @@ def record_reading(version: Version, statements: Sequence[ReadStatement]) -> Act
     with writing(version.document.base, READER) as write:
         action = write.log("read_document", f"Read {count} in {version.name}", document=version.document)
         store_statements(write, version, statements, "statements[{}]")
-        _send("kb.start_jobs")
+        send_on_commit("kb.follow_up")
     return action
 
 

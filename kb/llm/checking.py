@@ -5,12 +5,12 @@ from datetime import timedelta
 from time import monotonic
 from typing import Any
 
-from celery import current_app
 from django.db import transaction
 from django.utils import timezone
 
 from kb.errors import Refused
 from kb.llm.client import Model
+from kb.messages import send_on_commit
 from kb.models import Base, ModelCheck
 
 State = ModelCheck.State
@@ -39,7 +39,7 @@ def request_check(base: Base) -> None:
     check, is_new = ModelCheck.objects.select_for_update().get_or_create(base=base)
     if is_new or not is_under_way(check) or is_overdue(check):
         _save(check.id, state=State.QUEUED, note="", seconds=None)
-        transaction.on_commit(lambda: current_app.send_task("kb.check_model", args=[check.id]), robust=True)
+        send_on_commit("kb.check_model", check.id)
 
 
 def run_check(check_id: int) -> None:

@@ -7,11 +7,13 @@ from typing import Any
 
 from kb.llm.config import Endpoint
 
+# vLLM and OpenAI refuse a prompt that fits, if it leaves less room than the token limit asks for.
+NO_ROOM_TO_ANSWER = r"tokens'? is too large|requested [1-9]\d* output tokens|[1-9]\d* in the completion"
 # Each way of doing without, and the words in a refusal that call for it. They are tried in this order.
 _CONCESSIONS = {
     "no temperature": "temperature",
     "max_completion_tokens": "max_(completion_)?tokens",
-    "no token limit": "max_(completion_)?tokens",
+    "no token limit": f"max_(completion_)?tokens|{NO_ROOM_TO_ANSWER}",
     "json_object": "json.?schema|response.?format|structured output",
     "no response_format": "json.?object|json mode|response.?format",
     "no logprobs": "log.?prob",

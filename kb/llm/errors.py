@@ -13,6 +13,10 @@ class BadReply(ModelError):
     """This request got no usable answer. Other requests may."""
 
 
+class TooLong(ModelError):
+    """The request is more than the model can take."""
+
+
 class Unavailable(ModelError):
     """The same request may work later: in `wait` seconds, if the endpoint said so."""
 

@@ -5,12 +5,10 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from queue import SimpleQueue
 
-from django.db import connection
-
 from kb.llm.client import Model
 from kb.models import ModelCall
 from kb.reading.results import ChunkReading
-from kb.reading.sharing import requests
+from kb.reading.sharing import let_go_of_the_database, requests
 
 Ask = Callable[[Model], ChunkReading]
 
@@ -36,7 +34,7 @@ class Flights:
 
     def send(self, key: str, ask: Ask, alone: bool) -> None:
         """Waits for a place among the process's requests. `alone` also waits for the reply."""
-        _let_go_of_the_database()
+        let_go_of_the_database()
         requests.take(self._base_id)
         self._aloft += 1
         if alone:
@@ -50,7 +48,7 @@ class Flights:
         """Those that have come back or, with `wait`, all of them."""
         while self._aloft and (wait or not self._landed.empty()):
             if self._landed.empty():
-                _let_go_of_the_database()
+                let_go_of_the_database()
             landed = self._landed.get()
             self._aloft -= 1
             ModelCall.objects.bulk_create(landed.calls)
@@ -63,9 +61,3 @@ class Flights:
             self._landed.put(Landed(key, error, calls))
         finally:
             requests.give_back(self._base_id)
-
-
-def _let_go_of_the_database() -> None:
-    """Waiting readers must not hold the pool's connections."""
-    if not connection.in_atomic_block:
-        connection.close()

@@ -135,6 +135,8 @@ def _attempt(lease: leases.Lease, changed: Callable[[], None]) -> None:
         # With the database gone nothing can be recorded. The lease runs out, and the sweep finds the reading.
         raise
     except Exception as error:
+        # This raises Lost if a purge has taken the reading away, which is no fault.
+        lease.update(note="")
         log.exception("Reading %d met a fault in Factledger.", lease.reading_id)
         _fail(lease, f"A fault in Factledger ({type(error).__name__}). The server's log has the details.")
     except BaseException:
@@ -144,7 +146,7 @@ def _attempt(lease: leases.Lease, changed: Callable[[], None]) -> None:
 
 def _postpone(lease: leases.Lease, error: Unavailable) -> None:
     # Reading a chunk resets the count, so it may be lower than when the lease was taken.
-    attempts = Reading.objects.values_list("attempts", flat=True).get(id=lease.reading_id)
+    attempts = Reading.objects.filter(id=lease.reading_id).values_list("attempts", flat=True).first() or 1
     if attempts > len(RETRY_WAITS):
         _fail(lease, str(error))
     else:

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from time import monotonic
 
 from django.conf import settings
+from django.db import connection
 
 from kb.reading import leases
 
@@ -75,3 +76,23 @@ class Readers:
 
 
 requests, readers = Requests(), Readers()
+_landings: dict[int, threading.Lock] = {}
+
+
+@contextmanager
+def turn_to_land(base_id: int) -> Iterator[None]:
+    """Readers wait here, not for the ledger's lock: there they would fill the pool, and go before a person's write."""
+    turn = _landings.setdefault(base_id, threading.Lock())
+    if not turn.acquire(blocking=False):
+        let_go_of_the_database()
+        turn.acquire()
+    try:
+        yield
+    finally:
+        turn.release()
+
+
+def let_go_of_the_database() -> None:
+    """Waiting readers must not hold the pool's connections."""
+    if not connection.in_atomic_block:
+        connection.close()

@@ -127,3 +127,24 @@ def test_a_request_is_checked_before_it_is_served(api, base, viewer, body, heade
     headers = {"Accept": "application/json, text/event-stream"} | headers
     answer = api(viewer).generic("POST", f"/api/kbs/{base.id}/mcp", body, "application/json", headers=headers)
     assert answer.status_code == status
+
+
+@pytest.mark.parametrize(("scope", "marked"), [(Scope.AGENT, []), (Scope.FULL, ["add_document"])])
+def test_a_tool_that_can_replace_a_document_is_not_called_additive(session, editor, scope, marked):
+    tools = session(editor, lambda client: client.list_tools(), scope).tools
+    assert [tool.name for tool in tools if tool.annotations.destructive_hint] == marked
+
+
+def test_no_request_opens_a_stream_that_would_hold_a_thread(api, base, viewer):
+    url, version = f"/api/kbs/{base.id}/mcp", "2026-07-28"
+    headers = {"Accept": "application/json, text/event-stream", "MCP-Protocol-Version": version}
+    assert [api(viewer).generic(method, url, headers=headers).status_code for method in ("GET", "DELETE")] == [405, 405]
+    about = {"io.modelcontextprotocol/protocolVersion": version, "io.modelcontextprotocol/clientCapabilities": {}}
+    listen = {
+        "jsonrpc": "2.0",
+        "id": 1,
+        "method": "subscriptions/listen",
+        "params": {"notifications": {}, "_meta": about},
+    }
+    answer = api(viewer).post(url, listen, headers=headers | {"Mcp-Method": listen["method"]})
+    assert answer.json()["error"]["code"] == -32601

@@ -1,5 +1,12 @@
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
 import pytest
 from django.db import connection, connections
+from psycopg_pool import ConnectionPool
+
+from config.runtime.process import wait_until
+from kb.ledger.sql import rows
 
 
 @pytest.mark.django_db
@@ -18,3 +25,21 @@ def test_a_pool_full_of_broken_connections_still_serves():
             cursor.execute("SELECT pg_backend_pid()")
             assert cursor.fetchone()[0] not in backends
         request.close()
+
+
+@pytest.mark.django_db
+def test_a_pool_goes_on_reconnecting_after_a_long_outage(settings, caplog):
+    database = settings.DATABASES["default"]
+    options = database["OPTIONS"]["pool"] | {"reconnect_timeout": 0.01}
+    with TemporaryDirectory() as folder:
+        sockets = Path(folder) / "sockets"
+        address = {"host": str(sockets), "port": database["PORT"], "user": database["USER"], "dbname": "postgres"}
+        with ConnectionPool(kwargs=address, open=True, **options) as pool:
+            assert wait_until(lambda: "reconnection attempt" in caplog.text, 30)
+            sockets.symlink_to(database["HOST"])
+            pool.wait()
+
+
+@pytest.mark.django_db
+def test_the_server_is_told_to_notice_a_dead_client():
+    assert rows("SELECT source FROM pg_settings WHERE name = 'tcp_keepalives_idle'") == [("session",)]

@@ -255,3 +255,22 @@ def test_start_up_does_not_import_the_heavy_libraries():
     heavy = "{'openai', 'numpy', 'xllamacpp', 'huggingface_hub'}"
     code = f"import django, sys; django.setup(); import kb.tasks, kb.llm.client; print({heavy} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "'max_tokens' or 'max_completion_tokens' is too large: 100. This model's maximum context length is 120 tokens",
+        "This model's maximum context length is 120 tokens. However, you requested 100 output tokens and your prompt",
+        "Maximum context length is 120 tokens. You requested 130 (30 in the messages, 100 in the completion)",
+    ],
+)
+def test_a_prompt_that_fits_is_asked_without_the_limit_that_does_not(endpoint, words):
+    limits = {"max_tokens", "max_completion_tokens"}
+    endpoint.default = lambda request: endpoint.error(400, words) if limits & request.body.keys() else ANSWER
+    assert ask() == ANSWER
+
+
+def test_a_model_that_is_forbidden_its_logprobs_answers_without(endpoint):
+    endpoint.script(endpoint.error(403, "You are not allowed to request logprobs from this model"), "No")
+    assert choose() == {"yes": 0, "no": 1}

@@ -6,8 +6,9 @@ from itertools import combinations
 from statistics import mean
 from typing import TYPE_CHECKING
 
-from django.db import connection, transaction
+from django.db import transaction
 
+from kb.ask.search import indexes
 from kb.ask.search.sql import planning
 from kb.ledger.sql import rows
 from kb.llm import embeddings
@@ -120,27 +121,17 @@ def _adopt(base: Base) -> None:
 def _settle(base: Base, model: EmbeddingModel) -> None:
     """Drops other models' vectors, and indexes this one's. Building at the end is far faster than inserting."""
     own = f"embedding_{base.id}_{model.id}_"
-    built = rows("SELECT indexname FROM pg_indexes WHERE starts_with(indexname, %s)", [f"embedding_{base.id}_"])
-    for (name,) in built:
-        if not name.startswith(own):
-            _execute(f"DROP INDEX {'' if connection.in_atomic_block else 'CONCURRENTLY'} IF EXISTS {name}")
+    built = indexes.beginning_with(f"embedding_{base.id}_")
+    for name, is_whole in built.items():
+        if not (is_whole and name.startswith(own)):
+            indexes.drop(name)
     vectors = Embedding.objects.filter(base=base)
     for others in (vectors.filter(model__lt=model.id), vectors.filter(model__gt=model.id)):
         others.delete()
     for is_name, name in ((False, f"{own}texts"), (True, f"{own}names")):
-        if (name,) not in built and vectors.filter(model=model, is_name=is_name)[COMPARED_EXACTLY:].exists():
-            _build(name, base, model, is_name)
-
-
-def _build(name: str, base: Base, model: EmbeddingModel, is_name: bool) -> None:
-    """An index of its own for each base: in a shared one, a large base's vectors would crowd out a small one's."""
-    with transaction.atomic():
-        # A parallel build needs shared memory, of which containers have little.
-        _execute("SET LOCAL maintenance_work_mem = '256MB'; SET LOCAL max_parallel_maintenance_workers = 0")
-        _execute(
-            f"CREATE INDEX {name} ON kb_embedding USING hnsw (({_sized('vector', model)}) halfvec_ip_ops)"
-            f" WHERE {_among(base, model, is_name)}"
-        )
+        if not built.get(name) and vectors.filter(model=model, is_name=is_name)[COMPARED_EXACTLY:].exists():
+            # One for each base: in a shared one, a large base's vectors would crowd out a small one's.
+            indexes.build(name, _sized("vector", model), _among(base, model, is_name))
 
 
 def nearest(base: Base, model: EmbeddingModel, vector: str, most: int, is_name: bool = False) -> str:
@@ -163,8 +154,3 @@ def _among(base: Base, model: EmbeddingModel, is_name: bool) -> str:
 
 def _sized(vector: str, model: EmbeddingModel) -> str:
     return f"{vector}::halfvec({len(model.probe)})"
-
-
-def _execute(sql: str) -> None:
-    with connection.cursor() as cursor:
-        cursor.execute(sql)

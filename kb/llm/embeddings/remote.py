@@ -8,12 +8,13 @@ import numpy as np
 
 from kb.llm import config, usage
 from kb.llm.embeddings.arrays import Vectors
-from kb.llm.errors import BadReply, ModelError
+from kb.llm.errors import BadReply, ModelError, TooLong
 from kb.models import Base, ModelCall
 
 _HURRIED_SECONDS = 5
 # Some servers refuse more than 32 texts in one request.
 _TEXTS_A_REQUEST = 32
+_FITS_ANY_MODEL = 100
 
 
 def embed(base: Base, texts: Sequence[str], in_a_hurry: bool) -> Vectors:
@@ -21,12 +22,23 @@ def embed(base: Base, texts: Sequence[str], in_a_hurry: bool) -> Vectors:
     endpoint = config.embedding_endpoint()
     timeout = _HURRIED_SECONDS if in_a_hurry else config.timeout()
     parts = [
-        _request(base, endpoint, texts[start : start + _TEXTS_A_REQUEST], timeout)
+        _cut_to_fit(base, endpoint, texts[start : start + _TEXTS_A_REQUEST], timeout)
         for start in range(0, len(texts), _TEXTS_A_REQUEST)
     ]
     if len({part.shape[1] for part in parts}) > 1:
         raise BadReply(f"{endpoint} gave vectors of several sizes for {endpoint.model}.")
     return np.concatenate(parts)
+
+
+def _cut_to_fit(base: Base, endpoint: config.Endpoint, texts: Sequence[str], timeout: float) -> Vectors:
+    """Ollama cuts a text that is too long. llama.cpp and vLLM refuse it, and with it all the others."""
+    while True:
+        try:
+            return _request(base, endpoint, texts, timeout)
+        except TooLong:
+            if (longest := max(map(len, texts))) <= _FITS_ANY_MODEL:
+                raise
+            texts = [text[: max(longest // 2, _FITS_ANY_MODEL)] for text in texts]
 
 
 def _request(base: Base, endpoint: config.Endpoint, texts: Sequence[str], timeout: float) -> Vectors:

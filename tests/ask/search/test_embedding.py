@@ -10,7 +10,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from kb import jobs
-from kb.ask.search import search, vectors
+from kb.ask.search import indexes, search, vectors
 from kb.ask.search.jobs import embedding
 from kb.ledger.sql import rows
 from kb.llm import embeddings
@@ -157,7 +157,7 @@ def test_an_address_of_its_own_never_gets_the_chat_key(ledger, remote, monkeypat
 
 
 def test_a_large_base_gets_an_index_that_it_shares_with_none(ledger, indexed, embedder, monkeypatch):
-    def indexes():
+    def built():
         return [name for (name,) in rows("SELECT indexname FROM pg_indexes WHERE indexname ~ '^embedding_.*texts'")]
 
     monkeypatch.setattr(vectors, "COMPARED_EXACTLY", 20)
@@ -170,7 +170,7 @@ def test_a_large_base_gets_an_index_that_it_shares_with_none(ledger, indexed, em
         # No index can be built while the test's own transaction has checks pending.
         cursor.execute("SET CONSTRAINTS ALL IMMEDIATE")
     indexed(small.base), indexed(ledger.base)
-    (first,) = indexes()
+    (first,) = built()
     assert search(small.base, small.now(), "works", kind="fact").hits
 
     with CaptureQueriesContext(connection) as queries:
@@ -182,7 +182,7 @@ def test_a_large_base_gets_an_index_that_it_shares_with_none(ledger, indexed, em
 
     embedder.seed = 1
     ask(ledger, "works"), indexed(ledger.base)
-    assert len(indexes()) == 1 and indexes() != [first]
+    assert len(built()) == 1 and built() != [first]
 
 
 def test_the_local_model_tokenizes_pads_and_keeps_the_order(monkeypatch, tmp_path):
@@ -206,3 +206,30 @@ def test_the_local_model_tokenizes_pads_and_keeps_the_order(monkeypatch, tmp_pat
     monkeypatch.setattr("onnxruntime.InferenceSession", Network)
     counts = local.load(str(tmp_path)).embed(["tar " * 300, "rope", "rope tar tar"])
     assert counts.tolist() == [[0, 0, 256], [0, 1, 0], [0, 1, 2]]
+
+
+def test_a_text_that_an_endpoint_finds_too_long_is_cut(ledger, remote):
+    answer, refusal = (
+        remote.default,
+        remote.error(500, "input is too large to process. increase the physical batch size"),
+    )
+    remote.default = lambda request: refusal if max(map(len, request.body["input"])) > 300 else answer(request)
+    assert len(embeddings.embed(ledger.base, ["tern", "grey " * 200]).vectors) == 2
+    assert remote.requests[-1].body["input"] == [embeddings.PROBE, "tern", "grey " * 50]
+
+
+@pytest.mark.django_db(transaction=True)
+def test_an_index_is_built_beside_writes_and_again_if_it_was_cut_short(ledger, indexed, monkeypatch):
+    monkeypatch.setattr(vectors, "COMPARED_EXACTLY", 0)
+    ledger.add("note", "2020", text="lighthouse")
+    with CaptureQueriesContext(connection) as queries:
+        indexed(ledger.base)
+    (name,) = indexes.beginning_with("embedding_")
+    try:
+        assert any(f"CREATE INDEX CONCURRENTLY {name}" in query["sql"] for query in queries)
+        rows("UPDATE pg_index SET indisvalid = false WHERE indexrelid = %s::regclass RETURNING 1", [name])
+        ledger.add("other", "2020", text="harbour")
+        indexed(ledger.base)
+        assert indexes.beginning_with("embedding_") == {name: True}
+    finally:
+        indexes.drop(name)

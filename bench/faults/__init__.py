@@ -1,0 +1,1 @@
+"""Kills the product's processes while it works, and then checks that nothing was lost."""
