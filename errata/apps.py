@@ -13,4 +13,5 @@ class ErrataConfig(AppConfig):
         register("pages", "errata.pages.PAGES")
         register("document_parts", "errata.pages.document_part")
         register("overview_panels", "errata.pages.overview_panel")
+        register("wordings", "errata.remarks.WORDINGS")
         register("purgers", "errata.purging.purge_verdicts")

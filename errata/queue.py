@@ -8,6 +8,8 @@ from django.utils.translation import gettext_lazy as _
 from errata import applying, causes
 from errata.models import Kind, Outcome, Verdict
 from errata.verdicts import open_evidence, waiting_verdicts
+from kb.admin.remarks import remark
+from kb.admin.summaries import claim_words
 from kb.ledger.describe import FactView, describe_facts
 from kb.ledger.write import Actor
 from kb.models import Base, Fact
@@ -127,10 +129,10 @@ def _card(row: Verdict, question: str, fact: FactView | None, choices: list[Choi
     if new := row.statement:
         declared = ontology.properties.get(new["property"])
         target = new["object"]["name"] if new["object"] else value_words(new["value"], new["unit"] or "", declared)
-        verb = declared.title if declared else new["property"]
+        verb = declared.shown_title if declared else new["property"]
         claim = Sentence(new["subject"]["name"], verb, target, new["valid_from"] or "", new["valid_to"] or "")
         exhibits.append(Exhibit(claim, _("As the agent reads it"), [quote]))
-    summary = _SUMMARIES[Kind(row.kind)] % {"old": row.old, "new": row.new}
+    summary = _SUMMARIES[Kind(row.kind)] % {"old": claim_words(row.old), "new": claim_words(row.new)}
     held = causes.explain(row.causes)
-    proposal = Proposal(_("Errata agent"), summary, row.reason, held, choice="apply" if held else "")
+    proposal = Proposal(_("Errata agent"), summary, remark(row.reason), held, choice="apply" if held else "")
     return Card(str(row.pk), question, exhibits, choices, proposal=proposal)

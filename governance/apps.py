@@ -18,4 +18,5 @@ class GovernanceConfig(AppConfig):
         register("routes", "governance.governor.api.ROUTES")
         register("pages", "governance.panel.PAGES")
         register("overview_panels", "governance.panel.governor_panel")
+        register("wordings", "governance.remarks.WORDINGS")
         register("purgers", "governance.purging.purge_duplicates", "governance.purging.purge_decisions")

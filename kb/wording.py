@@ -21,7 +21,7 @@ class Interval(NamedTuple):
 
 
 def class_titles(ontology: Ontology) -> dict[str, str]:
-    return {key: declared.title for key, declared in ontology.classes.items()}
+    return {key: declared.shown_title for key, declared in ontology.classes.items()}
 
 
 def period_words(days: Period) -> str:

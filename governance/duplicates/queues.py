@@ -115,5 +115,5 @@ def _namesake_card(namesake: Namesake, ontology: Ontology) -> Card:
         [Exhibit(old), Exhibit(new)],
         choices,
         _("“%(property)s” never changes, yet separate documents give two values.")
-        % {"property": ontology.properties[old["property"]].title},
+        % {"property": ontology.properties[old["property"]].shown_title},
     )

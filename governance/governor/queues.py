@@ -10,6 +10,8 @@ from governance.answers import answering
 from governance.governor import decisions
 from governance.governor.items import DATE_FIELDS, KINDS
 from governance.models import Decision, Topic
+from kb.admin.remarks import remark
+from kb.admin.summaries import in_language
 from kb.ledger.actions import act
 from kb.ledger.write import Actor
 from kb.models import Action, Base
@@ -173,7 +175,9 @@ def _precedents(rows: Sequence[Decision]) -> dict[int, Action]:
 def _proposal(row: Decision, shown: Mapping[int, Action]) -> Proposal:
     notes = [_("In the current version: “%(quote)s”") % {"quote": row.quote}] if row.quote else []
     for action in (shown[key] for key in row.precedents if key in shown):
-        words = f"{action.summary} ({action.why})" if action.why else action.summary
+        summary = in_language(action.summary)
+        words = f"{summary} ({action.why})" if action.why else summary
         notes.append(_("It was shown this decision by a person: %(decision)s.") % {"decision": words})
     confidence = row.confidence if row.kind else None
-    return Proposal(_("The governor"), _summary(row), " ".join([row.reason, *notes]), row.obstacle, confidence)
+    reason = " ".join([remark(row.reason), *notes])
+    return Proposal(_("The governor"), _summary(row), reason, remark(row.obstacle), confidence)

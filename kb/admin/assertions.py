@@ -49,11 +49,11 @@ class AssertionForm(DecisionForm):
         super().__init__(*args, **options)
         self.base, self.entity, self.ontology = base, entity, ontology_of(base)
         own, incoming = [], []
-        for declared in sorted(self.ontology.properties.values(), key=lambda declared: declared.title):
+        for declared in sorted(self.ontology.properties.values(), key=lambda declared: declared.shown_title):
             if self.ontology.fits(entity.class_key, declared.domain) or declared.key == self.initial.get("relation"):
-                own.append((declared.key, f"{entity.name} · {declared.title} · …"))
+                own.append((declared.key, f"{entity.name} · {declared.shown_title} · …"))
             if not declared.datatype and self.ontology.fits(entity.class_key, declared.range):
-                incoming.append((INCOMING + declared.key, f"… · {declared.title} · {entity.name}"))
+                incoming.append((INCOMING + declared.key, f"… · {declared.shown_title} · {entity.name}"))
         classes = sorted(class_titles(self.ontology).items(), key=lambda pair: pair[1])
         self.fields["relation"].choices = own + incoming  # type: ignore[attr-defined]
         self.fields["class_key"].choices = [("", _("Work it out")), *classes]  # type: ignore[attr-defined]

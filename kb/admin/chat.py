@@ -17,6 +17,7 @@ from django.utils import translation
 from django.utils.translation import gettext as _
 
 from kb.admin.chat_turns import conversations_of, turns_of
+from kb.admin.remarks import remark
 from kb.admin.visits import FORM, BaseVisit, base_page
 from kb.ask.chat import MAX_QUESTION, Asked, answers_in, chat, cues
 from kb.errors import NotFound, Refused
@@ -54,7 +55,7 @@ def chat_page(visit: BaseVisit) -> HttpResponseBase:
             return redirect(visit.url("chat", conversation=answer.conversation))
         except Refused as error:
             if streams:
-                return JsonResponse({"error": str(error)}, status=error.status)
+                return JsonResponse({"error": remark(error)}, status=error.status)
             refusal = error
     # A link from another site may offer a question, but must not spend or store anything.
     is_our_link = request.headers.get("Sec-Fetch-Site") not in ("cross-site", "same-site")
@@ -62,7 +63,7 @@ def chat_page(visit: BaseVisit) -> HttpResponseBase:
         "chat",
         _("Chat"),
         status=refusal.status if refusal else 200,
-        refusal=refusal,
+        refusal=refusal and remark(refusal),
         action=visit.url("chat", **({"conversation": conversation} if conversation else {})),
         conversation=conversation,
         conversations=conversations_of(visit.base, visit.user),
@@ -102,7 +103,7 @@ def _events(visit: BaseVisit, asked: Asked, language: str | None) -> Iterator[di
             html = render_to_string("pages/parts/chat_turn.html", {"turn": turn, "base": visit.base})
             yield {"html": html, "url": visit.url("chat", conversation=answer.conversation)}
         except Refused as refusal:
-            yield {"error": str(refusal)}
+            yield {"error": remark(refusal)}
         except Exception:
             logger.exception("A question failed")
             yield {"error": _("Something went wrong, and the question was not answered. The server's log has more.")}
@@ -141,7 +142,9 @@ def _waiting_for_the_model() -> Iterator[str]:
     activity: str | None = ""
     while activity is not None:
         if activity:
-            yield _("The local model is not ready yet, so your question waits. %(activity)s") % {"activity": activity}
+            yield _("The local model is not ready yet, so your question waits. %(activity)s") % {
+                "activity": remark(activity)
+            }
         with suppress(Empty):
             activity = reports.get(timeout=_KEEP_ALIVE_SECONDS)
     outcome.result()

@@ -87,7 +87,7 @@ def _row(view: FactView, ontology: Ontology, versions: dict[int, Version]) -> Fa
     marked = {"doubtful": doubtful, **dict.fromkeys(view["flags"], True), **view}
     return FactRow(
         fact=view,
-        property=declared.title if declared else view["property"],
+        property=declared.shown_title if declared else view["property"],
         value=value_words(view["value"] or "", view["unit"] or "", declared),
         interval=fact_interval(view, declared),
         marks=[mark for name, mark in MARKS.items() if marked.get(name)],

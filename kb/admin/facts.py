@@ -28,7 +28,7 @@ class FactsForm(ClocksForm):
 
     def __init__(self, *args: Any, ontology: Ontology) -> None:
         super().__init__(*args)
-        titles = sorted((declared.title, key) for key, declared in ontology.properties.items())
+        titles = sorted((declared.shown_title, key) for key, declared in ontology.properties.items())
         self.fields["property"].choices = [("", _("All")), *((key, title) for title, key in titles)]  # type: ignore[attr-defined]
 
 

@@ -12,6 +12,7 @@ from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 from django.utils.translation import gettext_lazy as _
 
+from kb.admin.remarks import remark
 from kb.errors import Invalid, Refused
 from kb.inputs import MAX_NAME
 from kb.periods import UNKNOWN, period
@@ -41,9 +42,9 @@ class PageForm(forms.Form):
                 isinstance(refusal, Invalid)
                 and (field := refusal.where.rpartition(".")[2].partition("[")[0]) in self.fields
             ):
-                self.add_error(field, refusal.message)
+                self.add_error(field, remark(refusal.message))
             else:
-                self.add_error(None, str(refusal))
+                self.add_error(None, remark(refusal))
 
 
 class SearchForm(PageForm):
@@ -76,7 +77,7 @@ class PeriodField(forms.CharField):
             if value:
                 period(value)
         except ValueError as error:
-            raise ValidationError(str(error)) from None
+            raise ValidationError(remark(error)) from None
 
 
 class MomentField(forms.CharField):

@@ -97,7 +97,9 @@ def _notes(base: Base, placed: list[tuple[Span, Statement]]) -> list[Note]:
         note.facts |= {row.fact["id"]: row for row in supported[one.claim]}
         if not supported[one.claim]:
             declared = properties.get(one.property)
-            note.unused.append(Unused(one, declared.title if declared else one.phrase or one.property, bool(declared)))
+            note.unused.append(
+                Unused(one, declared.shown_title if declared else one.phrase or one.property, bool(declared))
+            )
     return list(notes.values())
 
 

@@ -29,7 +29,11 @@ def ontology(visit: BaseVisit) -> HttpResponse:
     words = fold(search.words)
 
     def matching(terms: Mapping[str, Term]) -> list[Term]:
-        return [term for term in terms.values() if words in fold(term.title) or words in fold(term.key)]
+        return [
+            term
+            for term in terms.values()
+            if any(words in fold(name) for name in (term.shown_title, term.title, term.key))
+        ]
 
     return visit.render(
         "ontology",

@@ -66,7 +66,7 @@ class ImplyForm(CandidateForm, TargetForm):
         groups: dict[bool, list[Any]] = {True: [], False: []}
         for each in shape.every_candidate():
             fits = shape.ontology.fits(classes[each.reversed], each.declared.domain)
-            groups[fits].append((each, f"{shape.ends[each.reversed]} · {each.declared.title} · …"))
+            groups[fits].append((each, f"{shape.ends[each.reversed]} · {each.declared.shown_title} · …"))
         self.offer([(_("These fit"), groups[True]), (_("These expect other classes"), groups[False])])
 
     def arguments(self) -> dict[str, Any]:
@@ -148,5 +148,5 @@ def gloss(visit: BaseVisit, rule_id: int) -> HttpResponse:
         back=back,
         form=GlossForm.of(visit.request, ontology=ontology, declared=declared, initial=initial),
         crumbs=[(_("Rules"), visit.url("rules")), (_("Glosses"), back)],
-        lead=_("What do these words give for “%(property)s”?") % {"property": declared.title},
+        lead=_("What do these words give for “%(property)s”?") % {"property": declared.shown_title},
     )

@@ -87,7 +87,7 @@ class BindForm(CandidateForm):
 
         def worded(candidate: Candidate) -> tuple[Candidate, str]:
             subject, target = reversed(shape.ends) if candidate.reversed else shape.ends
-            return candidate, f"{subject} · {candidate.declared.title} · {target}"
+            return candidate, f"{subject} · {candidate.declared.shown_title} · {target}"
 
         groups = [(_("These fit"), fit), (_("These expect other classes or values"), others)]
         self.offer(((title, [*map(worded, group)]) for title, group in groups), (NO_PROPERTY, _("No property")))
@@ -95,7 +95,7 @@ class BindForm(CandidateForm):
 
 def titles(visit: BaseVisit) -> dict[str, Any]:
     ontology = ontology_of(visit.base)
-    properties = {key: declared.title for key, declared in ontology.properties.items()}
+    properties = {key: declared.shown_title for key, declared in ontology.properties.items()}
     return {"class_titles": class_titles(ontology), "property_titles": properties}
 
 

@@ -1,14 +1,20 @@
 """The log keeps its summaries in English. These are their wordings, by which a page says them in another language."""
 
 import re
-from functools import cache
 
 from django.utils.translation import gettext, gettext_noop
 
+from kb.admin.remarks import remark
+from kb.admin.wordings import filled, needs_translating, recognise
+from kb.ontology.starter_words import label_words
+from kb.review.queue import TABS
+from kb.review.registry import queues
+
 # The first that fits is taken.
-_WORDINGS = (
+WORDINGS = (
     gettext_noop("Reverted: %(summary)s"),
     gettext_noop("Restored: %(summary)s"),
+    gettext_noop("%(name)s has already answered this, so nothing was applied again. %(summary)s"),
     gettext_noop("Added a new version of %(document)s"),
     gettext_noop("Added %(document)s"),
     gettext_noop("Read 1 statement in %(document)s"),
@@ -16,6 +22,7 @@ _WORDINGS = (
     gettext_noop("Deleted %(document)s"),
     gettext_noop("Purged a document"),
     gettext_noop("Dated %(document)s %(date)s"),
+    gettext_noop("Declared %(count)s classes and %(total)s properties"),
     gettext_noop("Declared %(terms)s"),
     gettext_noop("Confirmed %(fact)s"),
     gettext_noop("Rejected %(fact)s"),
@@ -35,25 +42,63 @@ _WORDINGS = (
     gettext_noop("%(fact)s has not ended"),
     gettext_noop("%(fact)s ended on an unknown date"),
 )
-_NUMERIC = ("count", "total", "date", "end")
-# Past this, trying each way to cut a summary in parts is not worth its time.
-_LONGEST = 1_000
+# What a batch was answered with, by its choice's name.
+_CHOICES = {
+    "accept": gettext_noop("Accept"),
+    "apply": gettext_noop("Accept"),
+    "approve": gettext_noop("Accept"),
+    "nod": gettext_noop("Accept"),
+    "bind": gettext_noop("Bind"),
+    "close old": gettext_noop("End fact 1"),
+    "confirm": gettext_noop("Confirm"),
+    "confirm new": gettext_noop("Fact 2 is right, and takes over"),
+    "decline": gettext_noop("Reject"),
+    "dismiss": gettext_noop("Reject"),
+    "reject": gettext_noop("Reject"),
+    "keep apart": gettext_noop("Keep apart"),
+    "keep both": gettext_noop("Keep both"),
+    "leave": gettext_noop("Leave it"),
+    "merge": gettext_noop("Merge"),
+    "merge back": gettext_noop("Merge under the other name"),
+    "none": gettext_noop("No property"),
+    "reject new": gettext_noop("Fact 2 is wrong"),
+    "reject old": gettext_noop("Fact 1 is wrong"),
+    "revert": gettext_noop("Revert"),
+    "split": gettext_noop("Split"),
+}
+# An answer that took no action, or several, is logged as its card's question, the choice and the claim.
+_ANSWER = re.compile(r"(?P<question>.+?\?) (?P<choice>[^.]+)\.(?P<claim>| .+)")
+_VERB = re.compile(r"(?<= · )[^·]+(?= · )")
 
 
 def in_language(summary: str) -> str:
     """One of no known wording stays as it is."""
-    for wording in _WORDINGS if len(summary) <= _LONGEST else ():
-        if match := _pattern(wording).fullmatch(summary):
-            parts = match.groupdict()
-            if "summary" in parts:
-                parts["summary"] = in_language(parts["summary"])
-            return gettext(wording) % parts
+    if not needs_translating(summary):
+        return summary
+    if found := recognise(summary, WORDINGS):
+        wording, parts = found
+        return filled(gettext(wording), {name: _part(name, words) for name, words in parts.items()})
+    if answer := _ANSWER.fullmatch(summary):
+        words = {"question": remark(answer["question"]), "choice": gettext(answer["choice"])}
+        return gettext("%(question)s %(choice)s.") % words + claim_words(answer["claim"])
     return summary
 
 
-@cache
-def _pattern(wording: str) -> re.Pattern[str]:
-    def group(placeholder: re.Match[str]) -> str:
-        return f"(?P<{placeholder[1]}>{'[0-9-]+' if placeholder[1] in _NUMERIC else '.+'})"
+def claim_words(claim: str) -> str:
+    """Of a claim that was stored as "subject · property · value"."""
+    return _VERB.sub(lambda verb: label_words(verb[0]), claim)
 
-    return re.compile(re.sub(r"%\((\w+)\)s", group, wording))
+
+def _part(name: str, words: str) -> str:
+    match name:
+        case "summary":
+            return in_language(words)
+        case "fact" | "other":
+            return claim_words(words)
+        case "property":
+            return label_words(words)
+        case "queue" if words in queues():
+            return str(TABS[queues()[words].tab])
+        case "choice" if words in _CHOICES:
+            return gettext(_CHOICES[words])
+    return words

@@ -10,7 +10,8 @@ from kb.access import bases_of
 from kb.admin.clocks import just_before
 from kb.admin.links import link_to
 from kb.admin.parts import Part
-from kb.admin.summaries import in_language
+from kb.admin.remarks import remark
+from kb.admin.summaries import claim_words, in_language
 from kb.documents.versions import state_of
 from kb.ledger.queries import spell_instant
 from kb.models import Action, Base
@@ -26,8 +27,10 @@ AGENTS = {
 
 register = template.Library()
 register.simple_tag(link_to)
+register.filter(claim_words)
 register.filter(in_language)
 register.filter(just_before)
+register.filter(remark)
 register.filter(spell_instant)
 register.filter(state_of)
 
@@ -45,6 +48,12 @@ def named_in(key: str, names: Mapping[str, object]) -> object:
 @register.filter
 def actor_name(action: Action) -> object:
     return action.user.username if action.user else AGENTS.get(action.agent, action.agent or "Factledger")
+
+
+@register.filter
+def reason_of(action: Action) -> str:
+    """A person's reason is their own text."""
+    return action.why if action.user_id else remark(action.why)
 
 
 @register.simple_tag(takes_context=True)

@@ -35,7 +35,7 @@ def _row(view: ViolationView, rows: dict[int, FactRow], ontology: Ontology) -> V
     last_day = date.fromisoformat(view["holds_to"]) if view["holds_to"] else None
     return ViolationRow(
         subject=view["subject"]["name"],
-        property=declared.title if declared else view["property"],
+        property=declared.shown_title if declared else view["property"],
         target=view["object"]["name"] if view["object"] else value,
         days=days_words(date.fromisoformat(view["holds_from"]), last_day),
         rule=AXIOMS[view["axiom"]],

@@ -14,6 +14,7 @@ from django.views.decorators.http import require_http_methods
 
 from kb.access import base_for, role_of
 from kb.admin.navigation import base_groups, section_tabs
+from kb.admin.remarks import remark
 from kb.admin.site import site
 from kb.errors import Refused
 from kb.ledger.write import Actor
@@ -52,7 +53,7 @@ class Visit:
     def refuse(self, refusal: Refused) -> HttpResponse:
         titles = {403: _("Not allowed"), 404: _("Not found"), 409: _("This has changed")}
         title = titles.get(refusal.status, _("That did not work"))
-        return self.render("refused", title, status=refusal.status, message=str(refusal))
+        return self.render("refused", title, status=refusal.status, message=remark(refusal))
 
     def _scope(self) -> dict[str, Any]:
         return {}

@@ -8,6 +8,7 @@ from typing import Literal, Self
 from pydantic import Field, model_validator
 
 from kb.inputs import Input, Key, Name, Prose
+from kb.ontology.starter_words import description_words, label_words
 
 Datatype = Literal["text", "number", "date", "boolean"]
 Temporal = Literal["state", "event", "timeless"]
@@ -22,6 +23,15 @@ class Term(Input):
     @property
     def title(self) -> str:
         return self.label or self.key.replace("_", " ")
+
+    @property
+    def shown_title(self) -> str:
+        """In the visitor's language, so never for what is stored, compared or sent to a model."""
+        return label_words(self.label) if self.label else self.title
+
+    @property
+    def shown_description(self) -> str:
+        return description_words(self.description)
 
 
 class Class(Term):

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from django.db import transaction
+from django.utils import translation
 from django.utils.translation import gettext as _
 from pydantic import TypeAdapter, ValidationError
 
@@ -55,7 +56,7 @@ def answer_item(
     why: str = "",
 ) -> Action:
     """Reverting the action that it returns undoes the answer."""
-    with writing(base, actor) as write:
+    with _in_english(), writing(base, actor) as write:
         return _answer(write.base, actor, queue, seen, choice, values or {}, why)
 
 
@@ -67,7 +68,7 @@ def answer_items(
         raise Invalid(_("choose between 1 and %(most)d") % {"most": MOST_AT_ONCE}, "items")
     parts: dict[str, int] = {}
     left: dict[str, str] = {}
-    with writing(base, actor) as write:
+    with _in_english(), writing(base, actor) as write:
         for seen in {seen.key: seen for seen in items}.values():
             try:
                 with transaction.atomic():
@@ -107,6 +108,11 @@ def answer_to(card: Card, name: str, values: Mapping[str, Any], why: str = "") -
         raise Invalid(_("is not a field of that choice"), min(unknown))
     checked = {field.name: _checked(field, values.get(field.name, field.initial)) for field in choice.fields}
     return Answer(choice, {name: value for name, value in checked.items() if value}, why)
+
+
+def _in_english() -> translation.override:
+    """A card's words may go into the log, which does not depend on the language of whoever answered."""
+    return translation.override("en")
 
 
 def _answer(

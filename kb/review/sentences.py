@@ -15,7 +15,7 @@ def sentence_of(claim: FactView | Sentence, ontology: Ontology) -> Sentence:
     value = value_words(claim["value"] or "", claim["unit"] or "", declared)
     return Sentence(
         claim["subject"]["name"],
-        declared.title if declared else claim["property"],
+        declared.shown_title if declared else claim["property"],
         claim["object"]["name"] if claim["object"] else value,
         claim["valid_from"] or "",
         claim["valid_to"] or "",

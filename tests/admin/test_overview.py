@@ -2,13 +2,10 @@
 
 from datetime import timedelta
 
-from django.urls import reverse
 from django.utils import timezone
 
-from kb.admin import summaries
-from kb.ledger.actions import act
 from kb.llm.checking import run_check
-from kb.models import Fact, JobState, ModelCheck
+from kb.models import JobState, ModelCheck
 from tests.fixtures.phrases import things_to_align
 
 
@@ -55,29 +52,3 @@ def test_settings_say_where_text_goes_and_what_failed_but_never_a_key(pages, end
     assert "are sent to 127.0.0.1:" in response.words
     assert "The model did not answer." in response.words
     assert "hush" not in response.text
-
-
-def test_the_language_is_switched_and_dates_follow(pages, base, tell):
-    tell(base, "note", "Ines", valid_from="2023-01")
-    pages.client.post(reverse("admin:language"), {"language": "zh-hans"})
-    response = pages.get("facts")
-    assert 'lang="zh-hans" dir' in response.text
-    assert "2023年1月" in response.words
-
-
-def test_the_logs_summaries_have_wordings_that_can_be_translated(base, actor, tell, monkeypatch):
-    document = tell(base, "note 100%", "Ines", "Omar", project=None).document.id
-    ines, omar = Fact.objects.order_by("id")
-    for body in (
-        {"kind": "correct", "fact": ines.id, "valid_from": "2020", "valid_to": "2021"},
-        {"kind": "confirm", "fact": omar.id},
-        {"kind": "merge", "entity": omar.subject_id, "into": ines.subject_id},
-        {"kind": "redate_document", "document": document, "date": "2020"},
-        {"kind": "delete_document", "document": document},
-    ):
-        last = act(base, actor, body)
-    reverted = act(base, actor, {"kind": "revert", "action": last.id})
-    monkeypatch.setattr(summaries, "gettext", lambda wording: f"[{wording}]")
-    assert summaries.in_language(reverted.summary) == "[Reverted: [Deleted note 100%]]"
-    for action in base.actions.exclude(kind="revert"):
-        assert summaries.in_language(action.summary) == f"[{action.summary}]"

@@ -8,6 +8,7 @@ from django.db.models.functions import Cast
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
+from kb.admin.remarks import remark
 from kb.admin.review.showing import ShownChoice
 from kb.admin.timelines import Picture, axis_for, draw
 from kb.admin.visits import BaseVisit
@@ -52,7 +53,7 @@ def rehearse(visit: BaseVisit, card: Card, shown: ShownChoice, *, costly_too: bo
             return preview_declaration(visit.base, visit.actor, {"properties": body["properties"]})
         return preview(visit.base, visit.actor, body)
     except Refused as refusal:
-        return Outcome(notes=[getattr(refusal, "message", str(refusal))])
+        return Outcome(notes=[remark(getattr(refusal, "message", refusal))])
 
 
 def outcomes_of(base: Base, card: Card, rehearsed: Sequence[Preview | Outcome]) -> Outcomes:

@@ -69,7 +69,7 @@ def _frame(place: Place, counts: Mapping[str, int]) -> dict[str, Any]:
         "tabs": every_tab,
         "siblings": [(each, counts.get(each.name)) for each in siblings],
         "next_queue": next((other for other in others if counts.get(other.name)), None),
-        "properties": sorted((declared.title, declared.key) for declared in properties),
+        "properties": sorted((declared.shown_title, declared.key) for declared in properties),
         "last": last_answer(base, place.visit.user),
         "other_view": place.url(is_list=not place.is_list, item=""),
         "undo_url": place.url("review_undo"),

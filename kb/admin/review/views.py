@@ -10,10 +10,12 @@ from django.shortcuts import redirect
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
+from kb.admin.remarks import remark
 from kb.admin.review.outcomes import outcomes_of, rehearse
 from kb.admin.review.places import Place, place_of
 from kb.admin.review.screens import Notice, screen
 from kb.admin.review.showing import shown_choices
+from kb.admin.summaries import in_language
 from kb.admin.visits import WRITE, BaseVisit, base_page
 from kb.errors import Changed, Invalid, Refused
 from kb.inputs import Id, Input, Prose, parse
@@ -58,13 +60,14 @@ def answer(visit: BaseVisit) -> HttpResponse:
             visit.base, visit.actor, place.queue, Seen(place.item, given.stamp), given.choice, values, given.why
         )
     except AnsweredByAnother as refusal:
+        told = in_language(str(refusal))
         if visit.waiting.get(place.queue.name, 0) < place.skipped + 2 * _HEAD_START or place.wanted.is_set():
-            return screen(place, visit.waiting, [Notice(str(refusal), "warn")], refusal.status)
+            return screen(place, visit.waiting, [Notice(told, "warn")], refusal.status)
         moved = _("You go on further down the queue, so that you do not keep meeting.")
         place = replace(place, skipped=place.skipped + _HEAD_START)
-        return screen(place, visit.waiting, [Notice(str(refusal), "warn", [moved])], refusal.status)
+        return screen(place, visit.waiting, [Notice(told, "warn", [moved])], refusal.status)
     except Changed as refusal:
-        return screen(place, visit.waiting, [Notice(str(refusal), "warn")], refusal.status)
+        return screen(place, visit.waiting, [Notice(remark(refusal), "warn")], refusal.status)
     except Refused as refusal:
         return screen(place, visit.waiting, [Notice(_words(refusal), "bad")], refusal.status, posted)
     return _next(replace(place, item=""))
@@ -78,12 +81,12 @@ def bulk(visit: BaseVisit) -> HttpResponse:
         given = _answered(visit)
         outcome = answer_items(visit.base, visit.actor, place.queue, items, given.choice, given.why)
     except Refused as refusal:
-        return screen(place, visit.waiting, [Notice(str(refusal), "bad")], refusal.status)
+        return screen(place, visit.waiting, [Notice(remark(refusal), "bad")], refusal.status)
     if not outcome.left:
         return _next(place)
     left = len(outcome.left)
     words = ngettext("%(count)d item was left alone.", "%(count)d items were left alone.", left) % {"count": left}
-    causes = [cause for cause, _times in Counter(outcome.left.values()).most_common(3)]
+    causes = [remark(cause) for cause, _times in Counter(outcome.left.values()).most_common(3)]
     return _next(place, [Notice(words, "warn", causes)])
 
 
@@ -95,10 +98,10 @@ def undo(visit: BaseVisit) -> HttpResponse:
             visit.base, visit.actor, parse(Undone, {"action": visit.request.POST.get("action")}).action
         )
     except Refused as refusal:
-        return screen(place, visit.waiting, [Notice(str(refusal), "warn")], refusal.status)
+        return screen(place, visit.waiting, [Notice(remark(refusal), "warn")], refusal.status)
     if undone.queue and undone.queue is not place.queue:
         place = Place(visit, undone.queue, Filter())
-    return _next(replace(place, item=undone.key), [Notice(undone.revert.summary)])
+    return _next(replace(place, item=undone.key), [Notice(in_language(undone.revert.summary))])
 
 
 @base_page(Role.EDITOR, WRITE)
@@ -131,7 +134,7 @@ def _value(given: list[str]) -> str | list[str]:
 
 def _words(refusal: Refused) -> str:
     cause = refusal.message if isinstance(refusal, Invalid) and refusal.where.startswith("valid_") else refusal
-    return _("Nothing was changed: %(cause)s") % {"cause": cause}
+    return _("Nothing was changed: %(cause)s") % {"cause": remark(cause)}
 
 
 def _next(place: Place, notices: Sequence[Notice] = ()) -> HttpResponse:

@@ -103,7 +103,7 @@ def _reading(candidate: Candidate, examples: Sequence[Statement]) -> str:
     """The first example, as it would then read."""
     ends = [Truncator(end).chars(40) for each in examples[:1] for end in (each.subject.name, target_words(each))]
     subject, target = (ends[::-1] if candidate.reversed else ends) or ("…", "…")
-    return f"{subject} · {candidate.declared.title} · {'…' if candidate.reads else target}"
+    return f"{subject} · {candidate.declared.shown_title} · {'…' if candidate.reads else target}"
 
 
 def _phrase(signature: Signature, examples: Sequence[Statement], count: int, ontology: Ontology) -> Card:
@@ -112,9 +112,9 @@ def _phrase(signature: Signature, examples: Sequence[Statement], count: int, ont
     choices = [
         Choice(
             f"bind:{each.code}",
-            _("%(property)s, the other way round") % {"property": each.declared.title}
+            _("%(property)s, the other way round") % {"property": each.declared.shown_title}
             if each.reversed
-            else each.declared.title,
+            else each.declared.shown_title,
             str(number),
             _reading(each, examples),
             binding | {"property": each.declared.key, "reversed": each.reversed},
@@ -123,8 +123,8 @@ def _phrase(signature: Signature, examples: Sequence[Statement], count: int, ont
         for number, each in enumerate(likeliest, 1)
     ]
     usable = {
-        key: declared.title
-        for key, declared in sorted(ontology.properties.items(), key=lambda item: item[1].title)
+        key: declared.shown_title
+        for key, declared in sorted(ontology.properties.items(), key=lambda item: item[1].shown_title)
         if (declared.datatype in (None, "text") if signature.object_class else declared.datatype)
     }
     fields = [Field("property", _("Property"), "one", options=usable)]
@@ -142,7 +142,7 @@ def _phrase(signature: Signature, examples: Sequence[Statement], count: int, ont
 def _rule(rule: ProposedRule, examples: Sequence[Statement], count: int, ontology: Ontology) -> Card:
     candidate = Candidate(ontology.properties[rule.property], rule.reversed, rule.reads)
     shape = {"signature": rule.signature_id, "property": rule.property, "reversed": rule.reversed, "reads": rule.reads}
-    words = {"phrase": Truncator(rule.signature.phrase).chars(100), "property": candidate.declared.title}
+    words = {"phrase": Truncator(rule.signature.phrase).chars(100), "property": candidate.declared.shown_title}
     later = _("The model will read the missing end in each wording.") if rule.reads else ""
     return Card(
         str(rule.id),

@@ -86,7 +86,7 @@ def conflict_card(conflict: ConflictView, ontology: Ontology) -> Card:
     labels = (_("The earlier one"), _("The later one")) if is_in_order else (_("One reading"), _("Another"))
     return Card(
         str(conflict["id"]),
-        _("“%(property)s” allows only one of these at a time. What happened?") % {"property": declared.title},
+        _("“%(property)s” allows only one of these at a time. What happened?") % {"property": declared.shown_title},
         [Exhibit(old, labels[0]), Exhibit(new, labels[1])],
         choices,
         REASONS[conflict["reason"]],

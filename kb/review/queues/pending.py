@@ -10,6 +10,7 @@ from kb.ledger.drafts import StatementDraft
 from kb.ledger.write import Actor
 from kb.models import Base, Pending
 from kb.ontology.schema import Ontology
+from kb.ontology.starter_words import label_words
 from kb.ontology.store import ontology_of
 from kb.review.cards import Answer, Card, Choice, Exhibit, Quote, Sentence
 from kb.review.queue import Queue
@@ -44,7 +45,7 @@ class PendingFacts(Queue[Pending]):
 def _card(row: Pending, ontology: Ontology) -> Card:
     draft = StatementDraft.model_validate(row.statement)
     verb, target = pending.wording(draft, ontology)
-    claim = Sentence(draft.subject.name, verb, target, draft.valid_from or "", draft.valid_to or "")
+    claim = Sentence(draft.subject.name, label_words(verb), target, draft.valid_from or "", draft.valid_to or "")
     return Card(
         str(row.id),
         _("Should this be added?"),

@@ -131,7 +131,7 @@ def _surveyed(base: Base, view: UniquenessView) -> Card:
     lead = _("Of %(timelines)d cases looked at, %(closing)d would gain an end, and %(clashing)d would be in conflict.")
     return Card(
         "",
-        _QUESTIONS[view["kind"]] % {"property": declared.title},
+        _QUESTIONS[view["kind"]] % {"property": declared.shown_title},
         exhibits,
         [Choice("accept", _("Yes"), "y", meaning, declaration, role=Role.ADMIN, costly=True), _DISMISS],
         lead % view,

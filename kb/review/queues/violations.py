@@ -61,7 +61,7 @@ def _contradiction(view: ViolationView, ontology: Ontology) -> Card:
     target = (
         view["object"]["name"] if view["object"] else value_words(view["value"] or "", view["unit"] or "", declared)
     )
-    conclusion = Sentence(view["subject"]["name"], declared.title, target)
+    conclusion = Sentence(view["subject"]["name"], declared.shown_title, target)
     premises = list({premise["id"]: premise for premise in view["premises"]}.values())[: _MOST_FACTS - 1]
     exhibits = [Exhibit(premise, _("It would follow from")) for premise in premises]
     exhibits.append(Exhibit(view["contradicts"], _("But it contradicts")))
@@ -93,7 +93,7 @@ def _misfit(fact: FactView, ontology: Ontology) -> Card:
         "no_number": (_("“%(property)s” expects a number, and these words give none."), ()),
     }
     lead = " ".join(
-        words % {"property": declared.title, "classes": ", ".join(titles.get(key, key) for key in classes)}
+        words % {"property": declared.shown_title, "classes": ", ".join(titles.get(key, key) for key in classes)}
         for words, classes in map(expectations.__getitem__, fact["flags"])
     )
     choices = [
