@@ -7,11 +7,20 @@ from django.db.models import Count, Q, QuerySet, Sum
 from errata.models import Account, Kind, Outcome
 from errata.models.verdicts import STATUS
 from errata.verdicts import find_verdicts
-from kb.models import Base, ModelCall
+from kb.ledger.sql import rows
+from kb.models import Base
 
 FIRST_VOTE, SECOND_VOTE = PURPOSES = ("errata", "errata_second")
 
 _SUMMED = ("flagged", "sampled", "malformed", "requests", "unreported", "prompt_tokens", "completion_tokens")
+_CHARGE = """
+    UPDATE errata_account SET (requests, unreported, prompt_tokens, completion_tokens) = (
+        SELECT count(*), count(*) FILTER (WHERE answered AND c.prompt_tokens IS NULL),
+            sum(c.prompt_tokens), sum(c.completion_tokens)
+        FROM kb_version v, LATERAL (SELECT * FROM kb_modelcall WHERE version_id = v.id OFFSET 0) c
+        WHERE v.document_id = %s AND purpose = ANY(%s)
+    ) WHERE id = %s RETURNING id
+"""
 
 
 def accounts_of(base: Base) -> QuerySet[Account]:
@@ -21,15 +30,7 @@ def accounts_of(base: Base) -> QuerySet[Account]:
 
 def charge(account: Account) -> None:
     """Failed requests count too."""
-    calls = ModelCall.objects.filter(version__document_id=account.document_id, purpose__in=PURPOSES)
-    spent = calls.aggregate(
-        requests=Count("id"),
-        unreported=Count("id", filter=Q(answered=True, prompt_tokens=None)),
-        prompt=Sum("prompt_tokens"),
-        completion=Sum("completion_tokens"),
-    )
-    tokens = {"prompt_tokens": spent.pop("prompt"), "completion_tokens": spent.pop("completion")}
-    Account.objects.filter(id=account.id).update(**spent, **tokens)
+    rows(_CHARGE, [account.document_id, list(PURPOSES), account.id])
 
 
 def totals(base: Base) -> dict[str, Any]:

@@ -6,9 +6,11 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from django.db import transaction
+from django.db.models import QuerySet
 
 from kb.ledger.sql import rows
 from kb.models import Statement, Version
+from kb.models.spelled import among, spelled_once
 from kb.names import fold
 from kb.ontology.schema import Ontology
 from kb.quotes import locate
@@ -108,13 +110,18 @@ def unreviewed(version: Version, ontology: Ontology, most: int) -> tuple[list[It
         rows("SELECT set_config('jit', 'off', true)")
         found = rows(_UNREVIEWED, asked | _as_json(ontology))
     wanted = [statement for row in found for statement in row[1]]
-    statements = Statement.objects.select_related("subject", "object", "rule").in_bulk(wanted)
+    statements = {statement.id: statement for statement in _statements(wanted)} if wanted else {}
     items = []
     for fact, ids, flags, _ in found:
         first = statements[ids[0]]
         span = locate(first.quote, version.text, first.quote_start or 0)
         items.append(Item(fact, [statements[each] for each in ids], flags, span or (0, 0)))
     return items, found[0][-1] if found else 0
+
+
+@spelled_once
+def _statements(ids: list[int]) -> QuerySet[Statement]:
+    return Statement.objects.select_related("subject", "object", "rule").filter(among("id", ids))
 
 
 def fact_of(base_id: int, claims: Sequence[int]) -> tuple[int | None, bool]:

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import cast
+from typing import Any, cast
 
-from django.db.models import F
+from django.db.models import F, QuerySet
 
 from errata import causes, protocol, second
 from errata.account import charge
@@ -25,6 +25,7 @@ from kb.llm.client import Model
 from kb.llm.errors import BadReply
 from kb.llm.local.weights import Report
 from kb.models import Base, Document
+from kb.models.spelled import spelled_once
 from kb.ontology.store import ontology_of
 from kb.switches import ERRATA
 from kb.timewords import DateOrder
@@ -35,7 +36,7 @@ _LONGEST_WORDS = 1000
 
 def review(account_id: int, report: Report | None = None) -> None:
     """Raises BadReply for an unreadable reply, until the document has had its tries."""
-    account = Account.objects.select_related("base", "document__current").filter(id=account_id).first()
+    account = next(iter(_accounts(account_id)), None)
     if not account:
         return
     run = Run(account, report)
@@ -50,6 +51,17 @@ def review(account_id: int, report: Report | None = None) -> None:
         charge(account)
     if run.fault and account.failures + 1 < MOST_FAILURES:
         raise run.fault
+
+
+@spelled_once
+def _accounts(account_id: int) -> QuerySet[Account]:
+    return Account.objects.select_related("base", "document__current").filter(id=account_id)
+
+
+@spelled_once
+def _standing(document_id: int) -> QuerySet[Document, tuple[Any, ...]]:
+    document = Document.objects.filter(id=document_id)
+    return document.values_list("current", "base__errata", "base__ontology_tag", "base__purged_at")
 
 
 class Run:
@@ -89,8 +101,8 @@ class Run:
     def record(self, waiting: int) -> None:
         """All or nothing. After a purge, or a change of the switch, ontology or text, the document stays due."""
         with locked(Base(id=self.base.id)):
-            same = Base.objects.filter(errata=True, ontology_tag=self.base.ontology_tag, purged_at=self.base.purged_at)
-            if not Document.objects.filter(id=self.version.document_id, current=self.version, base__in=same).exists():
+            as_asked = (self.version.id, True, self.base.ontology_tag, self.base.purged_at)
+            if _standing(self.version.document_id) != [as_asked]:
                 return
             # What is retracted goes first, so that it is no rival of what is written.
             for verdict in sorted(self.verdicts, key=lambda each: Kind.values.index(each.kind)):

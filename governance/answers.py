@@ -11,7 +11,7 @@ from django.utils import timezone
 from governance.models.answerable import Answerable
 from kb.errors import NotFound
 from kb.ledger.actions import act
-from kb.ledger.write import Actor
+from kb.ledger.write import Actor, lock_base
 from kb.models import Action, Base
 
 Row = TypeVar("Row", bound=Answerable)
@@ -35,7 +35,7 @@ class Agreement(NamedTuple):
 def locked(base: Base) -> Iterator[None]:
     """A transaction under the base's lock: what is checked inside it still holds when an action follows."""
     with transaction.atomic():
-        fresh = Base.objects.select_for_update(no_key=True).get(id=base.id)
+        fresh = lock_base(base.id)
         base.head, base.ontology_tag = fresh.head, fresh.ontology_tag
         yield
 

@@ -6,6 +6,7 @@ from django.db.models import QuerySet
 
 from kb.errors import Forbidden, Invalid, NotFound
 from kb.models import Base, Member, Role, Scope
+from kb.models.spelled import spelled_once
 
 Caller = User | AnonymousUser
 
@@ -22,8 +23,18 @@ def role_of(user: Caller, base: Base) -> Role | None:
         return None
     if user.is_superuser:
         return Role.ADMIN
-    role = Member.objects.filter(base=base, user=user).values_list("role", flat=True).first()
+    role = next(iter(_roles(base.id, user.id)), None)
     return Role(role) if role else None
+
+
+@spelled_once
+def _roles(base_id: int, user_id: int) -> QuerySet[Member, int]:
+    return Member.objects.filter(base=base_id, user=user_id).values_list("role", flat=True)
+
+
+@spelled_once
+def _bases(base_id: int) -> QuerySet[Base]:
+    return Base.objects.filter(id=base_id)
 
 
 def require_role(user: Caller, base: Base, needed: Role) -> None:
@@ -41,7 +52,7 @@ def require_scope(scope: Scope, needed: Scope) -> None:
 
 def base_for(user: Caller, base_id: int, role: Role) -> Base:
     """To an outsider, a base looks like one that does not exist."""
-    base = Base.objects.filter(id=base_id).first()
+    base = next(iter(_bases(base_id)), None)
     if base is None:
         raise _no_such_base(base_id)
     require_role(user, base, role)

@@ -4,10 +4,12 @@ import secrets
 from hashlib import sha256
 
 from django.contrib.auth.models import User
+from django.db.models import QuerySet
 from django.db.models.functions import Coalesce, Now
 
 from kb.errors import NotFound
 from kb.models import Scope, Token
+from kb.models.spelled import spelled_once
 
 _PREFIX = "fl_"
 
@@ -29,8 +31,9 @@ def revoke_token(user: User, token_id: int) -> None:
 
 
 def working_token(secret: str) -> Token | None:
-    return (
-        Token.objects.filter(digest=_digest(secret), revoked_at=None, user__is_active=True)
-        .select_related("user")
-        .first()
-    )
+    return next(iter(_working(_digest(secret))), None)
+
+
+@spelled_once
+def _working(digest: str) -> QuerySet[Token]:
+    return Token.objects.filter(digest=digest, revoked_at=None, user__is_active=True).select_related("user")

@@ -76,8 +76,17 @@ def _govern(prompt: str) -> list[Json]:
     ]
 
 
+def _imply_nothing(prompt: str) -> list[Json]:
+    return [{"item": item["item"], "options": []} for item in json.loads(prompt)["items"]]
+
+
 # By the field that the request's schema asks for.
-_SCRIPTS = {"statements": ("reading", _read), "verdicts": ("errata", _keep_all), "decisions": ("governor", _govern)}
+_SCRIPTS = {
+    "statements": ("reading", _read),
+    "verdicts": ("errata", _keep_all),
+    "decisions": ("governor", _govern),
+    "answers": ("alignment", _imply_nothing),
+}
 
 
 class Endpoint(ThreadingHTTPServer):

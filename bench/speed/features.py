@@ -56,7 +56,7 @@ def measure(user: User, size: int, found: Size, options: Options, show: Show) ->
 
     def run(name: str, operation: Operation, http: Http, limit: float) -> bool:
         moment(base)
-        timings = _time(name, operation, Scene(base, size, http, Stopwatch(limit, options.profile)))
+        timings = time_operation(name, operation, Scene(base, size, http, Stopwatch(limit, options.profile)))
         for timed_name, timing in timings.items():
             found.operations[timed_name] = timing
             show(timed_name, timing)
@@ -77,7 +77,7 @@ def measure(user: User, size: int, found: Size, options: Options, show: Show) ->
         _end_other_sessions()
 
 
-def _time(name: str, operation: Operation, scene: Scene) -> dict[str, Timed]:
+def time_operation(name: str, operation: Operation, scene: Scene) -> dict[str, Timed]:
     watch, runs, faults = scene.timed, 0, {}
     repeats = operation.is_flat and not watch.profiles
     try:

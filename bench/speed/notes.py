@@ -81,7 +81,7 @@ class Note(NamedTuple):
         said = " ".join(f"{fact.words}, {_SOURCES[n % len(_SOURCES)]}." for n, fact in enumerate(self.facts))
         return (
             f"Desk memo of {self.day:%d %B %Y}. These points came up during the morning round. {said} "
-            "No further business came up, so the desk closed before lunch."
+            "No further business came up, so the desk closed early."
         )
 
     @property

@@ -188,6 +188,15 @@ def _declare_property(scene: Scene) -> None:
     scene.revert(scene.api("declare_property", "POST", "ontology", body)["action"])
 
 
+def _purge(scene: Scene) -> None:
+    added = scene.http.call(
+        "POST",
+        scene.url("api", "documents"),
+        growth.document(f"secret {uuid4()}", 2026, growth.about(scene.somebody, 2026)),
+    )
+    scene.api("purge", "POST", f"documents/{added['id']}/purge", {})
+
+
 def _export(format: str, scene: Scene) -> None:
     _read(f"api.export_{format}", f"export?format={format}", scene)
 
@@ -217,5 +226,6 @@ OPERATIONS = {
     "command.export": Operation(partial(_command, "export", ("export",)), False),
     "command.verify": Operation(partial(_command, "verify", ("verify",)), False),
     "command.backup": Operation(_backup, False),
+    "api.purge": Operation(_purge),
     "task.pdf": Operation(tasks.pdf, False),
 }

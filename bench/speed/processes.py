@@ -2,7 +2,6 @@
 
 import os
 import signal
-import socket
 import subprocess
 import sys
 from collections.abc import Iterator
@@ -11,6 +10,7 @@ from pathlib import Path
 
 from django.conf import settings
 
+from bench.homes import free_port
 from config.runtime.address import address_of
 from config.runtime.errors import CannotStart
 from config.runtime.locks import Lock
@@ -26,8 +26,7 @@ SERVER = "bench"
 @contextmanager
 def serving(command: list[str]) -> Iterator[int]:
     """Runs the command with a free port as its last argument, and yields the port."""
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port: int = free.getsockname()[1]
+    port = free_port()
     server, address = Process(settings.FACTLEDGER_HOME, SERVER, signal.SIGTERM, 5), address_of("127.0.0.1", port)
     server.start([*command, str(port)], stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL)
     try:

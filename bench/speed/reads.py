@@ -21,12 +21,12 @@ from bench.speed.stopwatch import profiled, timing_of
 from kb.ask.search import FactHit, candidates, hybrid, search, vectors
 from kb.ask.search.jobs import embedding
 from kb.ledger.describe import FactView, describe_facts
-from kb.ledger.queries import find_facts, moment
+from kb.ledger.queries import facts_of_entity, moment
 from kb.models import Base, Fact
 from kb.periods import day_period
 
 HITS = 10
-_FACTS_AN_ENTITY = 10
+_FACTS_AN_ENTITY, _MOST_FACTS = 10, 1000
 _EXACT_SEARCHES, _EXACT_CANDIDATES = 30, 500
 
 Answer = TypeVar("Answer")
@@ -55,9 +55,14 @@ def measure(user: User, size: int, queries: int, profiles: bool) -> Read:
         correct = sum(map(is_right, targets[1:], answers[1:]))
         return Checked(**timing_of(seconds).model_dump(), correct=correct), answers
 
+    def entity(target: Said) -> list[Fact]:
+        return facts_of_entity(base, moment(base), target.subject, day_period(target.start), _MOST_FACTS)
+
+    def is_whole(target: Said, facts: list[Fact]) -> bool:
+        return sorted(map(_key_of, describe_facts(facts, base.head))) == holding(target)
+
     def with_quotes(target: Said) -> list[FactView]:
-        when = moment(base)
-        return describe_facts(find_facts(base, when, entity=target.subject, at=day_period(target.start)), when)
+        return describe_facts(entity(target), base.head)
 
     def found(target: Said) -> list[FactView]:
         words = f"{target.subject} {target.relation.phrase}"
@@ -67,6 +72,7 @@ def measure(user: User, size: int, queries: int, profiles: bool) -> Read:
     with embedding_in_process():
         started, base = perf_counter(), _loaded(user, list(ends))
         load_seconds = perf_counter() - started
+        plain, _ = timed(entity, is_whole)
         quoted, _ = timed(with_quotes, lambda target, views: sorted(map(_key_of, views)) == holding(target))
         searched, hits = timed(found, lambda target, views: _key(target) in map(_key_of, views))
         recall = _recall(found, targets[:_EXACT_SEARCHES])
@@ -76,7 +82,7 @@ def measure(user: User, size: int, queries: int, profiles: bool) -> Read:
         facts=Fact.objects.current().filter(base=base).count(),
         entities=len(by_entity),
         load_seconds=round(load_seconds, 1),
-        entity=quoted,
+        entity=plain,
         entity_with_quotes=quoted,
         hybrid=searched,
         not_valid_at_the_date=sum(

@@ -37,6 +37,8 @@ def run(options: Options) -> int:
         failures.extend([name] * bool(timing.error))
         save(report.timing_line(name, timing))
 
+    # A run asks more questions in a minute than a person may.
+    os.environ["FACTLEDGER_QUESTIONS_A_MINUTE"] = "1000000"
     with scripted_endpoint() as endpoint, connected():
         user, _ = User.objects.get_or_create(username=USERNAME, defaults={"password": make_password(None)})
         if "ingest" in options.parts:

@@ -10,6 +10,7 @@ from governance.governor.items import Item
 from governance.governor.loading import load, open_rows
 from governance.models import Decision, Seen, Topic
 from kb.models import Action, Base, Evidence
+from kb.models.spelled import spelled_once
 
 BATCH = 8
 
@@ -55,9 +56,15 @@ def supersede(base: Base, item: Item) -> None:
 
 def look_again(action: Action) -> None:
     """Runs inside every write. More evidence, or a new version, changes a fact's item and leaves its row."""
-    if action.document_id:
-        cited = Evidence.objects.current().filter(statement__version__document=action.document_id)
-        Seen.objects.filter(base=action.base_id, queue=Topic.FACTS, row__in=cited.values("fact_id")).delete()
+    if action.document_id and (seen := _seen_citing(action.base_id, action.document_id)):
+        Seen.objects.filter(pk__in=seen).delete()
+
+
+@spelled_once
+def _seen_citing(base_id: int, document_id: int) -> QuerySet[Seen, int]:
+    cited = Evidence.objects.current().filter(statement__version__document=document_id)
+    seen = Seen.objects.filter(base=base_id, queue=Topic.FACTS, row__in=cited.values("fact_id"))
+    return seen.values_list("pk", flat=True)
 
 
 def _mark(item: Item) -> str:

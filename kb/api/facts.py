@@ -24,6 +24,7 @@ from kb.ledger.describe import (
     evidence_rows,
 )
 from kb.ledger.queries import (
+    facts_of_entity,
     find_entities,
     find_evidence,
     find_facts,
@@ -32,6 +33,7 @@ from kb.ledger.queries import (
     flagged_facts,
     moment,
     open_conflicts,
+    spell_instant,
 )
 from kb.models import Base, Fact, Identity
 from kb.periods import optional_period
@@ -102,6 +104,12 @@ class Facts(BaseEndpoint):
     @documented("list_facts", "facts", {200: page_of(FactView)}, query=FactQuery)
     def get(self, request: Request, kb: int) -> Response:
         query = self.query(FactQuery)
+        asked = query.model_fields_set - {"at", "as_of", "limit"}
+        if asked in ({"entity"}, {"entity_id"}) and (entity := query.entity or query.entity_id):
+            # The base has only just been read, so its head is the present.
+            when = moment(self.base, query.as_of) if query.as_of else self.base.head
+            found = facts_of_entity(self.base, when, entity, optional_period(query.at), query.limit + 1)
+            return self.page_of(query, found, lambda rows: describe_facts(rows, when), as_of=spell_instant(when))
         return self.page_as_of(query, lambda when: query.facts(self.base, when), describe_facts)
 
 

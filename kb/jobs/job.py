@@ -16,11 +16,13 @@ from typing_extensions import TypedDict
 
 from kb.errors import Changed, NotFound, Refused
 from kb.extensions import registered
+from kb.ledger.purges import was_purged_meanwhile
 from kb.ledger.sql import rows
 from kb.llm.client import Model
 from kb.llm.errors import BadReply, OverBudget, Unavailable
 from kb.llm.usage import require_budget
 from kb.models import Base, JobState
+from kb.models.spelled import spelled_once
 from kb.reading import jobs as reading
 from kb.reading import leases
 
@@ -143,7 +145,8 @@ class Job(ABC):
             if state.attempts > reading.MOST_ATTEMPTS:
                 _fail(state, f"The process running it stopped {reading.MOST_ATTEMPTS} times.")
             else:
-                self._work(state)
+                with _unless_purged(state):
+                    self._work(state)
         except OverBudget:
             _save(state, attempts=0, note=leases.BUDGET_NOTE, due_at=_after(_BUDGET_SECONDS))
         except (Unavailable, BadReply) as error:
@@ -167,9 +170,11 @@ class Job(ABC):
         while not is_done:
             base, is_done, fault = Base.objects.get(id=state.base_id), True, None
             model = Model(base, report=lambda activity: _save(state, note=activity))
+            may_go_on = spelled_once(lambda base_id: self._unhindered(self.bases()).filter(id=base_id).values("id"))
             for step in self.steps(base, model):
                 is_over = not (is_done or fault) and time.monotonic() > turn_ends
-                if is_over or not self._unhindered(self.bases()).filter(id=base.id).exists():
+                # The steps that were made before a purge hold the words that it erased.
+                if is_over or not may_go_on(base.id) or was_purged_meanwhile(base):
                     _save(state, attempts=0, note="", due_at=Now())
                     return
                 if self.spends_tokens:
@@ -177,7 +182,8 @@ class Job(ABC):
                 is_done = False
                 try:
                     step(model)
-                    _save(state, attempts=0, note="")
+                    if state.attempts or state.note:
+                        _save(state, attempts=0, note="")
                 except BadReply as error:
                     # One batch that confuses the model must not hold up the others.
                     fault = error
@@ -221,6 +227,20 @@ def _finish(base: Base, jobs: list[Job]) -> None:
         if any(work.filter(base=base, note=leases.BUDGET_NOTE) for work in (JobState.objects, leases.wanted())):
             return
         time.sleep(_POLL_SECONDS)
+
+
+@contextmanager
+def _unless_purged(state: JobState) -> Iterator[None]:
+    """A purge takes rows away under a step. What that breaks is no failure: the next round starts from what is left."""
+    base = Base.objects.only("purged_at").get(id=state.base_id)
+    try:
+        yield
+    except (OperationalError, InterfaceError):
+        raise
+    except Exception:
+        if not was_purged_meanwhile(base):
+            raise
+        _save(state, attempts=0, note="", due_at=Now())
 
 
 def _fail(state: JobState, cause: str) -> None:

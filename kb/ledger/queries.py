@@ -8,6 +8,7 @@ from django.db.models import F, Q, QuerySet
 from kb.errors import Invalid
 from kb.ledger.sql import rows
 from kb.models import Base, Conflict, Document, Evidence, Fact, Identity, Proof, Violation
+from kb.models.spelled import among, spelled_once
 from kb.names import fold
 from kb.periods import Period, period
 
@@ -85,6 +86,29 @@ def find_facts(
             ids = set(_identities(base, moment).filter(**{lookup: wanted}).values_list("entity_id", flat=True))
             facts = facts.filter(Q(subject_id__in=ids) | Q(object_id__in=ids))
     return facts if property is None else facts.filter(property=property)
+
+
+def facts_of_entity(base: Base, moment: datetime, name_or_id: str | int, at: Period | None, limit: int) -> list[Fact]:
+    """The first of `find_facts`, by id. It is the commonest read, so its queries are spelled once."""
+    name, alias = (fold(name_or_id), None) if isinstance(name_or_id, str) else (None, name_or_id)
+    entities = list(set(_entities_known_as(base.id, moment, name, alias)))
+    first, last = (at.first, at.last) if at else (None, None)
+    return _facts_of(moment, entities, first, last, limit=limit) if entities else []
+
+
+@spelled_once
+def _entities_known_as(
+    base_id: int, moment: datetime, folded: str | None, alias: int | None
+) -> QuerySet[Identity, int]:
+    wanted = Q(alias_id=alias) if folded is None else Q(folded=folded)
+    return Identity.objects.as_of(moment).filter(wanted, base=base_id).values_list("entity_id", flat=True)
+
+
+@spelled_once
+def _facts_of(moment: datetime, entities: list[int], first: date | None, last: date, *, limit: int) -> QuerySet[Fact]:
+    """An entity is in one base, so its ends' indexes are all that the planner is offered."""
+    facts = Fact.objects.as_of(moment).filter(Q(among("subject_id", entities)) | Q(among("object_id", entities)))
+    return (facts.between(first, last) if first else facts).order_by(F("id") + 0)[:limit]
 
 
 def facts_from(document: Document, moment: datetime) -> QuerySet[Fact]:

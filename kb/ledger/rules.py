@@ -10,6 +10,7 @@ from django.db.models import Q, QuerySet
 
 from kb.ledger.changes import Changes
 from kb.models import Definition, Rule, Statement
+from kb.models.spelled import among, spelled_once
 from kb.names import fold
 from kb.ontology.schema import Ontology
 
@@ -52,8 +53,13 @@ def _sources(signature_id: int, rules: Sequence[Rule]) -> QuerySet[Statement]:
 
 def apply_rules(sources: QuerySet[Statement], signatures: Collection[int], ontology: Ontology) -> list[Statement]:
     """For statements that have just arrived."""
-    rules = list(Rule.objects.filter(signature_id__in=signatures, stands=True).select_related("object"))
+    rules = _standing_rules(list(signatures))
     return Statement.objects.bulk_create(missing_copies(rules, sources, ontology), 2000)
+
+
+@spelled_once
+def _standing_rules(signatures: list[int]) -> QuerySet[Rule]:
+    return Rule.objects.filter(among("signature_id", signatures), stands=True).select_related("object")
 
 
 def missing_copies(rules: Sequence[Rule], sources: QuerySet[Statement], ontology: Ontology) -> Iterator[Statement]:

@@ -6,6 +6,7 @@ from itertools import count, filterfalse, groupby
 from operator import itemgetter
 from typing import Any
 
+from django.db.models import QuerySet
 from pydantic_core import to_json
 
 from kb.errors import Invalid
@@ -16,6 +17,7 @@ from kb.ledger.rules import apply_rules, claim_key
 from kb.ledger.sql import insert, rows
 from kb.ledger.write import Write
 from kb.models import Alias, OtherName, Signature, Statement, Version
+from kb.models.spelled import spelled_once
 from kb.names import fold
 from kb.ontology.schema import Ontology
 from kb.quotes import locate, squeeze
@@ -163,13 +165,17 @@ def _claim_keys(write: Write, version: Version | None, drafts: Sequence[Statemen
 
     keys: dict[tuple[int, tuple[str, ...]], int] = {}
     if version:
-        earlier = Statement.objects.filter(version__document_id=version.document_id, rule=None).order_by("id")
-        latest = {key: (start, end, fold(value)) for key, start, end, value in earlier.values_list(*_KEYED_BY)}
+        latest = {key: (start, end, fold(value)) for key, start, end, value in _earlier(version.document_id)}
         keys = {(key & ~_NUMBERS, detail): key for key, detail in latest.items()}
     taken = {keys[one] for one in wanted if one in keys}
     for stem, alike in groupby((one for one in wanted if one not in keys), itemgetter(0)):
         keys.update(zip(alike, filterfalse(taken.__contains__, count(stem)), strict=False))
     return [keys[one] for one in zip(stems, details, strict=True)]
+
+
+@spelled_once
+def _earlier(document_id: int) -> QuerySet[Statement, tuple[Any, ...]]:
+    return Statement.objects.filter(version__document_id=document_id, rule=None).order_by("id").values_list(*_KEYED_BY)
 
 
 def _words(draft: StatementDraft) -> tuple[Any, ...]:

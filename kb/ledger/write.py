@@ -8,7 +8,7 @@ from typing import Any
 
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 
 from kb.extensions import registered
 from kb.ledger.bulk import collecting_seldom
@@ -19,6 +19,7 @@ from kb.ledger.rules import refresh_rules
 from kb.ledger.sql import rows
 from kb.ledger.standing import DOCUMENT_KINDS, refresh_document
 from kb.models import Action, Alias, Base, Scope, Statement
+from kb.models.spelled import spelled_once
 from kb.ontology.checks import refuse_contradictions
 from kb.ontology.schema import Ontology
 from kb.ontology.store import ontology_of
@@ -114,11 +115,23 @@ def _changed_properties(before: Ontology, after: Ontology) -> list[str]:
     return [key for key in before.properties | after.properties if meaning(before, key) != meaning(after, key)]
 
 
+@spelled_once
+def _locked(base_id: int) -> QuerySet[Base]:
+    return Base.objects.select_for_update(no_key=True).filter(id=base_id)
+
+
+def lock_base(base_id: int) -> Base:
+    """Takes the base's lock until the transaction ends, and returns the base as it then is."""
+    for base in _locked(base_id):
+        return base
+    raise Base.DoesNotExist
+
+
 @contextmanager
 def writing(base: Base, actor: Actor, why: str = "") -> Iterator[Write]:
     """Model calls and other slow work belong outside it."""
     with collecting_seldom(), transaction.atomic():
-        write = Write(Base.objects.select_for_update(no_key=True).get(id=base.id), actor, why)
+        write = Write(lock_base(base.id), actor, why)
         yield write
         if write.action:
             recompute(write.base, write.action.at, write.changes)

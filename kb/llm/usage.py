@@ -1,14 +1,15 @@
 """The account of requests and tokens, and each base's daily budget."""
 
 import json
-from datetime import UTC, datetime
+from datetime import UTC
 from typing import Any, NamedTuple
 
 from django.db.models import Count, OuterRef, Q, QuerySet, Subquery, Sum
-from django.utils import timezone
+from django.db.models.functions import Now, TruncDay
 
 from kb.llm.errors import OverBudget
 from kb.models import Base, ModelCall
+from kb.models.spelled import spelled_once
 
 _CHARACTERS_A_TOKEN = 4
 
@@ -81,12 +82,8 @@ def spend(calls: QuerySet[ModelCall]) -> list[Spend]:
     return [Spend(*row) for row in totals.order_by("purpose")]
 
 
-def _midnight() -> datetime:
-    return timezone.now().astimezone(UTC).replace(hour=0, minute=0, second=0, microsecond=0)
-
-
 def _calls_today() -> QuerySet[ModelCall]:
-    return ModelCall.objects.filter(at__gte=_midnight())
+    return ModelCall.objects.filter(at__gte=TruncDay(Now(), tzinfo=UTC))
 
 
 def charged_today(base: Base) -> int:
@@ -102,5 +99,10 @@ def bases_over_budget() -> QuerySet[Base]:
 
 def require_budget(base: Base) -> None:
     """Call it before each piece of work, not each request: work cut short would be paid for twice."""
-    if bases_over_budget().filter(pk=base.pk).exists():
+    if _over_budget(base.pk):
         raise OverBudget("The base has spent its token budget for today (UTC).")
+
+
+@spelled_once
+def _over_budget(base_id: int) -> QuerySet[Base, int]:
+    return bases_over_budget().filter(pk=base_id).values_list("pk", flat=True)

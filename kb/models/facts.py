@@ -1,6 +1,6 @@
 """What is computed from the inputs. Every row lives on the record clock."""
 
-from datetime import datetime
+from datetime import date, datetime
 from typing import Self, TypeVar
 
 from django.contrib.postgres.fields import ArrayField
@@ -33,9 +33,10 @@ class RecordClock(models.QuerySet[Row]):
 class BothClocks(RecordClock["Fact"]):
     def at(self, days: Period | None) -> Self:
         """What held in the world on any of those days; all of history for None."""
-        if days is None:
-            return self
-        return self.filter(Q(holds_to=None) | Q(holds_to__gte=days.first), holds_from__lte=days.last)
+        return self if days is None else self.between(days.first, days.last)
+
+    def between(self, first: date, last: date) -> Self:
+        return self.filter(Q(holds_to=None) | Q(holds_to__gte=first), holds_from__lte=last)
 
 
 class Recorded(models.Model):

@@ -8,14 +8,16 @@ from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any
 
-from django.db import DatabaseError, connection, transaction
+from django.conf import settings
+from django.db import Error, connection, transaction
 from django.db.models import Exists, F, OuterRef, QuerySet
 from django.db.models.functions import Now
 
 from kb.llm.usage import bases_over_budget
 from kb.models import Base, Reading
+from kb.models.spelled import spelled_once
 
-LEASE_SECONDS: float = 20
+LEASE_SECONDS: float = settings.FACTLEDGER_LEASE_SECONDS
 BUDGET_NOTE = "Waiting for the daily token budget to be renewed or raised"
 
 
@@ -37,14 +39,24 @@ def due() -> QuerySet[Reading]:
     return wanted().filter(due_at__lte=Now()).exclude(note=BUDGET_NOTE, base__in=bases_over_budget())
 
 
-def bases_due() -> list[int]:
-    return list(Base.objects.filter(Exists(due().filter(base=OuterRef("pk")))).values_list("id", flat=True))
+@spelled_once
+def bases_due() -> QuerySet[Base, int]:
+    return Base.objects.filter(Exists(due().filter(base=OuterRef("pk")))).values_list("id", flat=True)
 
 
+@spelled_once
+def _next_due(reading_id: int | None, base_id: int | None) -> QuerySet[Reading]:
+    readings = due().filter(id=reading_id) if reading_id else due().filter(base=base_id)
+    return readings.select_for_update(of=["self"], skip_locked=True, no_key=True).order_by("due_at", "id")[:1]
+
+
+@transaction.atomic
 def requeue_lapsed() -> None:
     """So that a reading whose worker died does not look under way while it waits for its turn."""
     lapsed = Reading.objects.filter(state=Reading.State.READING, due_at__lte=Now())
-    lapsed.update(state=Reading.State.QUEUED, lease=None, note="")
+    # A long write holds its reading's row, and so keeps its lease from being renewed. No sweep may wait behind it.
+    free = lapsed.select_for_update(skip_locked=True, no_key=True).values("id")
+    Reading.objects.filter(id__in=free).update(state=Reading.State.QUEUED, lease=None, note="")
 
 
 def _after(seconds: float) -> Any:
@@ -76,7 +88,7 @@ class Lease:
 
         def renew() -> None:
             while not over.wait(LEASE_SECONDS / 4):
-                with suppress(DatabaseError):
+                with suppress(Error):
                     self._row().update(due_at=_after(LEASE_SECONDS))
                 connection.close()
 
@@ -91,9 +103,8 @@ class Lease:
 
 def take(reading_id: int | None = None, base_id: int | None = None) -> Lease | None:
     """Leases that reading if it is due, or the one of that base that has been due longest."""
-    readings = due().filter(id=reading_id) if reading_id else due().filter(base=base_id)
     with transaction.atomic():
-        found = readings.select_for_update(of=["self"], skip_locked=True, no_key=True).order_by("due_at", "id").first()
+        found = next(iter(_next_due(reading_id, base_id)), None)
         if found is None:
             return None
         lease = Lease(found.id, found.base_id, uuid.uuid4(), found.attempts + 1)

@@ -15,7 +15,7 @@ def read() -> None:
 
     It waits for no free reader, which would fill the worker: one that finishes sends the next message.
     """
-    if jobs.read(wait=False) and leases.due().exists():
+    if jobs.read(wait=False) and leases.bases_due():
         read.delay()
 
 

@@ -10,22 +10,26 @@ from typing import Any
 
 from django.conf import settings
 from django.db import transaction
+from django.db.models import QuerySet
 
 from kb import timewords
 from kb.documents.chunks import Chunk, chunks
 from kb.documents.versions import record_reading
 from kb.errors import Invalid
 from kb.ledger.drafts import MentionDraft
+from kb.ledger.write import lock_base
 from kb.llm.client import Model
 from kb.llm.errors import BadReply, OverBudget, TimedOut
 from kb.llm.usage import require_budget
-from kb.models import Base, ChunkResult, Drop, Reading, Version
+from kb.models import ChunkResult, Drop, Reading, Version
+from kb.models.spelled import spelled_once
 from kb.ontology.schema import Ontology
 from kb.ontology.store import ontology_of
 from kb.periods import optional_period
 from kb.reading import leases, pipeline
 from kb.reading.flights import Ask, Flights
 from kb.reading.results import ChunkReading, Context, context_for
+from kb.reading.sharing import turn_to_land
 
 # One bad chunk does not stop the others. This many in a row mean that the fault is not the chunks'.
 MOST_FAULTS_IN_A_ROW = 3
@@ -46,11 +50,13 @@ def read_version(lease: leases.Lease, changed: Callable[[], None]) -> None:
         lease.update(**fields)
         changed()
 
-    reading = Reading.objects.select_related("base", "version").get(id=lease.reading_id)
+    reading = next(iter(_readings(lease.reading_id)), None)
+    if reading is None:
+        raise leases.Lost
     results = _read_chunks(reading, update)
-    with transaction.atomic():
+    with turn_to_land(reading.base_id), transaction.atomic():
         # The ledger's lock, taken early so that no deletion or correction comes between the check and the write.
-        Base.objects.select_for_update(no_key=True).get(id=reading.base_id)
+        lock_base(reading.base_id)
         _require_current(reading)
         lease.release(Reading.State.DONE, error="")
         record_reading(reading.version, [one for chunk, result in results for one in result.placed(chunk.start)])
@@ -155,12 +161,25 @@ def _digest(chunk: Chunk, context: Context) -> str:
 
 def _known_results(version: Version) -> dict[str, ChunkReading]:
     """Not those of deleted versions: deleting a document and adding it again is how to have it read afresh."""
-    stored = ChunkResult.objects.filter(
-        reading__version__document=version.document_id, reading__version__counts=True
-    ).order_by("id")
-    return {digest: ChunkReading.model_validate(result) for digest, result in stored.values_list("digest", "result")}
+    return {digest: ChunkReading.model_validate(result) for digest, result in _stored_results(version.document_id)}
+
+
+@spelled_once
+def _stored_results(document_id: int) -> QuerySet[ChunkResult, tuple[str, Any]]:
+    stored = ChunkResult.objects.filter(reading__version__document=document_id, reading__version__counts=True)
+    return stored.order_by("id").values_list("digest", "result")
+
+
+@spelled_once
+def _readings(reading_id: int) -> QuerySet[Reading]:
+    return Reading.objects.select_related("base", "version__document__base").filter(id=reading_id)
+
+
+@spelled_once
+def _still_wanted(reading_id: int, date: str) -> QuerySet[Reading, int]:
+    return leases.wanted().filter(id=reading_id, version__date=date).values_list("id", flat=True)
 
 
 def _require_current(reading: Reading) -> None:
-    if not leases.wanted().filter(id=reading.id, version__date=reading.version.date).exists():
+    if not _still_wanted(reading.id, reading.version.date):
         raise SetAside

@@ -1,4 +1,3 @@
-import os
 import subprocess
 from argparse import ArgumentParser
 from contextlib import nullcontext
@@ -8,6 +7,7 @@ from typing import Any, get_args
 
 from django.core.management.base import BaseCommand, CommandError
 
+from bench.homes import variables_for
 from bench.results import check_writable, default_output
 from bench.speed.peer import read_peer
 from bench.speed.result import Mode, Options, Part
@@ -15,9 +15,6 @@ from config.runtime.process import python_module
 
 _SMALLEST_SIZE = 1000
 _MARK = "bench-speed"
-# No other setting reaches the run, so it can touch neither the operator's data nor their model.
-_KEPT = ("FACTLEDGER_CACHE", "FACTLEDGER_REQUESTS_IN_FLIGHT")
-_DROPPED = ("FACTLEDGER_", "OPENAI_", "DATABASE_URL", "REDIS_URL")
 
 
 class Command(BaseCommand):
@@ -47,12 +44,8 @@ class Command(BaseCommand):
     def handle(self, *args: Any, home: Path | None, **given: Any) -> None:
         options = _options(given)
         with nullcontext(_claimed(home)) if home else TemporaryDirectory(prefix="factledger-speed-") as folder:
-            variables = {
-                name: value for name, value in os.environ.items() if name in _KEPT or not name.startswith(_DROPPED)
-            }
             command = [*python_module("bench.speed"), options.model_dump_json()]
-            variables["FACTLEDGER_HOME"] = str(folder)
-            with subprocess.Popen(command, env=variables) as run:
+            with subprocess.Popen(command, env=variables_for(Path(folder))) as run:
                 try:
                     run.wait()
                 except KeyboardInterrupt:
