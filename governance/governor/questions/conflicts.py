@@ -10,7 +10,7 @@ from governance.governor.questions.judge import Judge, claim, in_context
 from governance.governor.words import share_named, target_spans
 from kb.periods import period
 from kb.reading.english.clauses import Clauses
-from kb.reading.english.signs import OVER, UNCHANGED
+from kb.reading.english.signs import ENDS, OVER, UNCHANGED
 
 _EVEN, _PLAIN = 0.5, 0.8
 
@@ -48,7 +48,7 @@ class _Case:
             f"{found} The model gave {self.audited:.0%} that the later fact is stated, "
             f"and {odds:.0%} that it takes the earlier one's place."
         )
-        return Verdict(kind, min(1 - self.relation[prompts.BOTH], self.audited), reason, date)
+        return Verdict(kind, min(1 - self.relation[prompts.BOTH], (self.audited + odds) / 2), reason, date)
 
 
 def verdict(judge: Judge, item: Item) -> Verdict:
@@ -66,16 +66,30 @@ def _shared(case: _Case) -> Verdict | None:
     word = signs.SHARING.search(" ".join(case.texts))
     if case.old.declared.temporal == "timeless" or not (word or case.texts[0] == case.texts[1]):
         return None
-    if (odds := case.relation[prompts.BOTH]) < _EVEN:
+    odds = case.relation[prompts.BOTH]
+    is_plain = _plainly_shared(case) and case.relation[prompts.REPLACES] < _EVEN
+    if odds < _EVEN and not is_plain:
         return None
     found = f"A quote says “{word[0]}”" if word else "One sentence gives both"
-    return Verdict("keep_both", odds, f"{found}, and the model gave {odds:.0%} that both hold at once.")
+    reason = f"{found}, and the model gave {odds:.0%} that both hold at once."
+    return Verdict("keep_both", (1 + odds) / 2 if is_plain else odds, reason)
+
+
+def _plainly_shared(case: _Case) -> bool:
+    """One quote names both, with a word that means little else, and no word of change."""
+    return any(
+        signs.PLAINLY_SHARING.search(passage.words)
+        and not (signs.SUCCESSION.search(passage.words) or ENDS.search(passage.words) or OVER.search(passage.words))
+        and _names(case.old, case.new, passage)
+        and _names(case.new, case.old, passage)
+        for passage in (case.of_old, case.of_new)
+    )
 
 
 def _plainly_misread(case: _Case) -> Verdict | None:
     """The model also wavers over a true fact in a sentence with two dates, so lesser doubt gives way to those."""
     found = _misread(case)
-    return found if found and found.confidence >= _PLAIN else None
+    return found if found and not found.caveat and found.confidence >= _PLAIN else None
 
 
 def _misread(case: _Case) -> Verdict | None:

@@ -2,11 +2,13 @@
 
 from governance.governor.items import Item, Passage, Stated, Verdict
 from governance.governor.questions import prompts, signs
-from governance.governor.questions.judge import Judge, Support, claim
+from governance.governor.questions.judge import Judge, Support, claim, in_context
 from governance.governor.words import names_target, share_named, target_spans
+from kb.periods import optional_period
 from kb.quotes import squeeze
+from kb.reading.english.cues import cues_of
 
-_EVEN = 0.5
+_EVEN, _LEAST_TO_REJECT = 0.5, 0.7
 _LEAD = 150
 
 
@@ -20,15 +22,32 @@ def _on_doubtful(judge: Judge, fact: Stated) -> Verdict:
     if support is None:
         return Verdict("", 0, "It has no quote to check it against.")
     if support.unstated < _EVEN:
-        return Verdict("confirm", support.stated, str(support), caveat=_against_confirming(judge, fact, support))
+        return Verdict(
+            "confirm",
+            _for_confirming(judge, fact, support),
+            str(support),
+            caveat=_against_confirming(judge, fact, support),
+        )
     return Verdict("reject", support.unstated, str(support), caveat=against_rejecting(fact, support))
 
 
+def _for_confirming(judge: Judge, fact: Stated, support: Support) -> float:
+    """Once both questions say yes, a word that signals the property is a third vote."""
+    is_cued = cues_of(fact.declared, judge.ontology).found_in(in_context(fact, support.passage))
+    return (support.read + support.audited + 1) / 3 if is_cued and support.stated >= _EVEN else support.stated
+
+
 def against_rejecting(fact: Stated, support: Support) -> str:
+    if max(support.read, support.audited) >= _EVEN or support.unstated < _LEAST_TO_REJECT:
+        return "The two questions do not both clearly say no."
     if not support.is_whole:
         return "The words near the quote do not name both ends of the fact, so the rest of the document may."
     if signs.HEDGING.search(support.passage.words):
         return "The quote leaves the matter open."
+    written = optional_period(support.passage.date)
+    starts = (found.days for found in signs.date_mentions(fact, support.passage, "") if found.role == "start")
+    if written and any(start.first > written.last for start in starts):
+        return "The quote speaks of a day still to come, and the model tends to deny what does not hold yet."
     if fact.view["evidence_count"] > len(fact.passages):
         return "It has more quotes than the model was shown."
     return ""
@@ -70,7 +89,7 @@ def _on_stale(judge: Judge, fact: Stated, item: Item) -> Verdict:
     if best and best.stated >= _EVEN:
         reason = f"The current version has a sentence about it. {best}"
         caveat = _against_confirming(judge, fact, best)
-        return Verdict("confirm", best.stated, reason, quote=best.passage.words, caveat=caveat)
+        return Verdict("confirm", _for_confirming(judge, fact, best), reason, quote=best.passage.words, caveat=caveat)
     return Verdict("", 0, "The current version neither repeats it nor calls it a mistake. It may have ended.")
 
 

@@ -11,14 +11,14 @@ from kb.periods import UNKNOWN, Period, optional_period
 from kb.reading.english import signs
 from kb.reading.english.clauses import Clauses
 from kb.reading.english.dates import role_of, standalone
-from kb.reading.english.words import any_of
+from kb.reading.english.words import any_of, phrases
 from kb.timewords import DateOrder, TimeWords
 
-SHARING = any_of(
-    r"""joint(?:ly)? | co-\w+ | co(?:lead|tenant|chair|head)\w* | shar(?:e|es|ed|ing) | together | alongside | both
-    | as well as | besides | in addition to | also | two | dual | equally | between them | side by side | dotted[ -]line
-    | split\w* | divid\w+"""
-)
+_PLAINLY_SHARING = r"""joint(?:ly)? | co-\w+ | co(?:lead|tenant|chair|head)\w* | shar(?:es|ing) | alongside | as well as
+    | besides | in addition to | between them | side by side | dotted[ -]line"""
+PLAINLY_SHARING = any_of(_PLAINLY_SHARING)
+SHARING = any_of(rf"{_PLAINLY_SHARING} | shared? | together | both | also | two | dual | equally | split\w* | divid\w+")
+SUCCESSION = phrases("succession")
 RETRACTING = any_of(
     r"""error\w* | errat\w+ | erroneous\w* | mistak\w+ | correct(?:ion|ed|s) | incorrect\w* | wrong\w* | typo\w*
     | mis(?:print|stat|typ|read|report)\w* | never | retract\w* | disregard | ignore | should (?:have )?read"""
