@@ -44,13 +44,14 @@ class Limit(NamedTuple):
 
 def take(*limits: Limit) -> int:
     """Counts one try towards them all and returns 0, or counts nothing and returns the seconds to wait."""
+    wait = 0
     with transaction.atomic(), connection.cursor() as cursor:
         # In one order, so that two callers cannot deadlock.
-        counted = [
-            (limit, *cursor.execute(_COUNT, [limit.key, limit.seconds]).fetchone())
-            for limit in sorted(limits, key=lambda limit: limit.key)
-        ]
-        wait = max((math.ceil(left) for limit, count, left in counted if count > limit.most), default=0)
+        for limit in sorted(limits, key=lambda limit: limit.key):
+            cursor.execute(_COUNT, [limit.key, limit.seconds])
+            count, left = cursor.fetchone()
+            if count > limit.most:
+                wait = max(wait, math.ceil(left))
         transaction.set_rollback(wait > 0)
     return wait
 

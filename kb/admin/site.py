@@ -47,7 +47,7 @@ class Site(UnfoldAdminSite):
             remember_browser(request, response)
         return with_limit_status(response)
 
-    def password_change(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> HttpResponse:
+    def password_change(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> Any:
         view = PasswordChangeView.as_view(
             form_class=PasswordChangeForm,
             success_url=reverse("admin:password_change_done"),

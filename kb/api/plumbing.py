@@ -23,7 +23,8 @@ log = logging.getLogger(__name__)
 
 # Room for the most statements that a document may have. Once parsed, a value of two bytes takes up to 200.
 MAX_VALUES = 3_000_000
-_STRING = re.compile(rb'"(?:[^"\\]++|\\.)*+"?', re.DOTALL)
+# Up to the next comma or opening bracket that is in no string. Possessive, so matching takes no memory.
+_VALUE = rb'(?:[^",\[{]++|"(?:[^"\\]++|\\.)*+")*+[,\[{]'
 
 
 class BearerToken(BaseAuthentication):
@@ -49,17 +50,12 @@ class JsonParser(BaseParser):
         self, stream: IO[Any], media_type: str | None = None, parser_context: Mapping[str, Any] | None = None
     ) -> Any:
         body = stream.read().removeprefix(b"\xef\xbb\xbf")
-        # A string's own commas are told apart only when it matters.
-        if _values_in(body) > MAX_VALUES and _values_in(_STRING.sub(b"", body, MAX_VALUES)) > MAX_VALUES:
+        if len(body) > MAX_VALUES and re.match(b"(?:%b){%d}+" % (_VALUE, MAX_VALUES + 1), body, re.DOTALL):
             raise ParseError(f"The body has more than the limit of {MAX_VALUES:,} values. Split it.")
         try:
             return from_json(body, allow_inf_nan=False)
         except ValueError as error:
             raise ParseError(f"The body is not JSON: {error}") from None
-
-
-def _values_in(body: bytes) -> int:
-    return sum(map(body.count, (b",", b"[", b"{")))
 
 
 def answer_refusal(error: Exception, context: dict[str, Any]) -> Response | None:

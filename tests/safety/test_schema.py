@@ -1,4 +1,4 @@
-"""Schemathesis over the OpenAPI spec. For a longer search with new seeds: SCHEMA_EXAMPLES=50."""
+"""Schemathesis over the OpenAPI spec. SCHEMA_EXAMPLES=50 searches longer, with new seeds and cases that break it."""
 
 import json
 import os
@@ -11,10 +11,12 @@ from hypothesis import HealthCheck, Phase, given, seed, settings, strategies
 from tests.safety.table import ADMIN, LEAST
 
 EXAMPLES = int(os.environ.get("SCHEMA_EXAMPLES", 0))
+# Cases that break the spec are slow to make.
+MODES = list(schemathesis.GenerationMode) if EXAMPLES else [schemathesis.GenerationMode.POSITIVE]
 
 
 @pytest.mark.filterwarnings("ignore")
-def test_no_request_that_fits_or_breaks_the_spec_gets_a_500(visitor, scene):
+def test_no_generated_request_gets_a_500(visitor, scene):
     asking, faults, statuses = visitor(ADMIN), {}, set()
     asking.client.raise_request_exception = False
     spec = json.loads(asking.ask("GET", reverse("api-schema")).text)
@@ -40,7 +42,7 @@ def test_no_request_that_fits_or_breaks_the_spec_gets_a_500(visitor, scene):
 
     for operation in operations:
         takes_input = bool(list(operation.query) or list(operation.body))
-        cases = strategies.one_of(*map(operation.as_strategy, schemathesis.GenerationMode))
+        cases = strategies.one_of(*map(operation.as_strategy, MODES))
         run = settings(
             max_examples=(EXAMPLES or 4) if takes_input else 1,
             phases=[Phase.generate],
