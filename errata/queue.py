@@ -9,11 +9,11 @@ from errata import applying, causes
 from errata.models import Kind, Outcome, Verdict
 from errata.verdicts import open_evidence, waiting_verdicts
 from kb.admin.remarks import remark
-from kb.admin.summaries import claim_words
 from kb.ledger.describe import FactView, describe_facts
 from kb.ledger.write import Actor
 from kb.models import Base, Fact
 from kb.ontology.schema import Ontology
+from kb.ontology.starter_words import claim_words
 from kb.ontology.store import ontology_of
 from kb.review.cards import Answer, Card, Choice, Exhibit, Proposal, Quote, Sentence
 from kb.review.queue import Queue

@@ -6,7 +6,7 @@ from django.utils.translation import gettext, gettext_noop
 
 from kb.admin.remarks import remark
 from kb.admin.wordings import filled, needs_translating, recognise
-from kb.ontology.starter_words import label_words
+from kb.ontology.starter_words import claim_words, label_words
 from kb.review.queue import TABS
 from kb.review.registry import queues
 
@@ -68,7 +68,6 @@ _CHOICES = {
 }
 # An answer that took no action, or several, is logged as its card's question, the choice and the claim.
 _ANSWER = re.compile(r"(?P<question>.+?\?) (?P<choice>[^.]+)\.(?P<claim>| .+)")
-_VERB = re.compile(r"(?<= · )[^·]+(?= · )")
 
 
 def in_language(summary: str) -> str:
@@ -82,11 +81,6 @@ def in_language(summary: str) -> str:
         words = {"question": remark(answer["question"]), "choice": gettext(answer["choice"])}
         return gettext("%(question)s %(choice)s.") % words + claim_words(answer["claim"])
     return summary
-
-
-def claim_words(claim: str) -> str:
-    """Of a claim that was stored as "subject · property · value"."""
-    return _VERB.sub(lambda verb: label_words(verb[0]), claim)
 
 
 def _part(name: str, words: str) -> str:

@@ -11,10 +11,11 @@ from kb.admin.clocks import just_before
 from kb.admin.links import link_to
 from kb.admin.parts import Part
 from kb.admin.remarks import remark
-from kb.admin.summaries import claim_words, in_language
+from kb.admin.summaries import in_language
 from kb.documents.versions import state_of
 from kb.ledger.queries import spell_instant
 from kb.models import Action, Base
+from kb.ontology.starter_words import claim_words
 from kb.periods import period
 from kb.wording import period_words
 

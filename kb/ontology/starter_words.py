@@ -1,5 +1,7 @@
 """The starter pack's labels and descriptions in the visitor's language. A base stores them in English."""
 
+import re
+
 from django.utils.translation import gettext, gettext_noop
 
 LABELS = (
@@ -66,11 +68,17 @@ DESCRIPTIONS = (
     gettext_noop("The day on which a contract's term runs out."),
     gettext_noop("The larger place that a place lies in."),
 )
+_VERB = re.compile(r"(?<= · )[^·]+(?= · )")
 
 
 def label_words(label: str) -> str:
     """Any other label is its author's own text, and stays as it is."""
     return gettext(label) if label in LABELS else label
+
+
+def claim_words(claim: str) -> str:
+    """Of a claim that was stored as "subject · property · value"."""
+    return _VERB.sub(lambda verb: label_words(verb[0]), claim)
 
 
 def description_words(description: str) -> str:

@@ -25,6 +25,7 @@ from kb.ledger.queries import moment
 from kb.ledger.write import Actor
 from kb.llm.client import Model
 from kb.models import Answer, Base
+from kb.ontology.starter_words import claim_words
 from kb.ontology.store import ontology_of
 
 MAX_QUESTION = 500
@@ -92,4 +93,4 @@ def _remember(base: Base, actor: Actor, text: str) -> Result:
         raise Invalid("say what to remember", "question")
     kept = pending.remember(base, actor, parse(pending.Memory, {"text": text}), "chat")
     opening = _("This is not a fact yet. It waits on the Review page until a person accepts it:")
-    return Result(moment(base), [opening, *(one.sentence for one in kept)])
+    return Result(moment(base), [opening, *(claim_words(one.sentence) for one in kept)])
