@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 from functools import partial
+from typing import Any
+from uuid import UUID
 
 from django.db.models import QuerySet
 from django.utils.translation import gettext_lazy as _
@@ -18,6 +20,7 @@ from kb.ledger.purges import was_purged_meanwhile
 from kb.ledger.queries import moment
 from kb.llm.client import Model
 from kb.models import Base, ModelCall
+from kb.models.spelled import spelled_once
 from kb.ontology.store import ontology_of
 from kb.switches import GOVERNOR
 
@@ -31,7 +34,7 @@ class Govern(Job):
         return Base.objects.filter(governor=True)
 
     def has_work(self, base: Base) -> bool:
-        return any(unseen(base, topic).exists() for topic in Topic)
+        return any(_first_unseen(base=base, topic=topic, tag=base.ontology_tag) for topic in Topic)
 
     def steps(self, base: Base, model: Model) -> Iterator[Step]:
         for topic in Topic:
@@ -48,6 +51,12 @@ class Govern(Job):
                 # A merge gives other pairs a new side, and those go before any fact.
                 merges = base.actions.filter(at__gt=before, kind="merge", agent=GOVERNOR)
                 has_another_round = topic == Topic.DUPLICATES and merges.exists()
+
+
+@spelled_once
+def _first_unseen(*, base: Base, topic: str, tag: UUID) -> QuerySet[Any, int]:
+    """The query names the base's properties, so each ontology has its own."""
+    return unseen(base, topic).order_by().values_list("id", flat=True)[:1]
 
 
 def _ask_together(base: Base, batch: Sequence[Item], model: Model) -> None:

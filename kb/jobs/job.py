@@ -57,8 +57,12 @@ class Job(ABC):
     # Its steps rest while the base is over its daily budget.
     spends_tokens: ClassVar[bool] = True
 
+    def is_on(self) -> bool:
+        """Whether this process's settings let it run at all."""
+        return True
+
     def bases(self) -> QuerySet[Base]:
-        """Those that it serves. This is read again before each step, so a switch takes effect at once."""
+        """Those that it serves: always the same query. It is run before each step, so a switch takes effect at once."""
         return Base.objects.all()
 
     @abstractmethod
@@ -72,26 +76,24 @@ class Job(ABC):
     def due(self) -> QuerySet[Base]:
         return self._unhindered(self._unchecked()).exclude(self._has_state(Q(due_at__gt=Now())))
 
-    def due_in_turn(self) -> QuerySet[Base]:
-        waiting_since = Subquery(self._states().filter(base=OuterRef("pk")).values("due_at"))
-        return self.due().order_by(waiting_since.asc(nulls_first=True), "id")
+    def due_in_turn(self) -> list[int]:
+        return _due_in_turn(job=self) if self.is_on() else []
 
     def is_idle(self, base: Base) -> bool:
-        found = self._unchecked().filter(id=base.id).first()
-        return not (found and self.has_work(found))
+        return not (self.is_on() and any(map(self.has_work, _if_unchecked(base.id, job=self))))
 
     def describe(self, base: Base) -> JobView:
         state = self._states().filter(base=base).first() or JobState()
         if not self.is_idle(base):
             return {"status": "working", "note": state.note, "error": ""}
-        if state.error and self.bases().filter(id=base.id).exists() and self.has_work(base):
+        if state.error and self.is_on() and self.bases().filter(id=base.id).exists() and self.has_work(base):
             return {"status": "failed", "note": "", "error": state.error}
         return {"status": "idle", "note": "", "error": ""}
 
     def run(self, base_id: int) -> bool:
         """Makes one attempt at all that is due. False when nothing was, or another process is at it."""
         with self._alone(base_id) as is_alone:
-            base = self.due().filter(id=base_id).first() if is_alone else None
+            base = next(iter(_if_due(base_id, job=self)), None) if is_alone and self.is_on() else None
             if not (base and all(job.is_idle(base) for job in all_jobs() if job.kind in self.after)):
                 return False
             state = JobState.objects.get_or_create(base=base, kind=self.kind)[0]
@@ -170,11 +172,10 @@ class Job(ABC):
         while not is_done:
             base, is_done, fault = Base.objects.get(id=state.base_id), True, None
             model = Model(base, report=lambda activity: _save(state, note=activity))
-            may_go_on = spelled_once(lambda base_id: self._unhindered(self.bases()).filter(id=base_id).values("id"))
             for step in self.steps(base, model):
                 is_over = not (is_done or fault) and time.monotonic() > turn_ends
                 # The steps that were made before a purge hold the words that it erased.
-                if is_over or not may_go_on(base.id) or was_purged_meanwhile(base):
+                if is_over or not _if_unhindered(base.id, job=self) or was_purged_meanwhile(base):
                     _save(state, attempts=0, note="", due_at=Now())
                     return
                 if self.spends_tokens:
@@ -190,6 +191,27 @@ class Job(ABC):
             if fault:
                 raise fault
         _save(state, checked=base.head, attempts=0, note="", due_at=Now())
+
+
+@spelled_once
+def _due_in_turn(*, job: Job) -> QuerySet[Base, int]:
+    waiting_since = Subquery(job._states().filter(base=OuterRef("pk")).values("due_at"))
+    return job.due().order_by(waiting_since.asc(nulls_first=True), "id").values_list("id", flat=True)
+
+
+@spelled_once
+def _if_due(base_id: int, *, job: Job) -> QuerySet[Base]:
+    return job.due().filter(id=base_id)
+
+
+@spelled_once
+def _if_unchecked(base_id: int, *, job: Job) -> QuerySet[Base]:
+    return job._unchecked().filter(id=base_id)
+
+
+@spelled_once
+def _if_unhindered(base_id: int, *, job: Job) -> QuerySet[Base, int]:
+    return job._unhindered(job.bases()).filter(id=base_id).values_list("id", flat=True)
 
 
 def all_jobs() -> tuple[Job, ...]:

@@ -29,7 +29,7 @@ def run_job(kind: str) -> None:
     if not runners.acquire(blocking=False):
         return
     try:
-        has_run = any(job.run(base_id) for base_id in job.due_in_turn().values_list("id", flat=True))
+        has_run = any(job.run(base_id) for base_id in job.due_in_turn())
     finally:
         runners.release()
     if has_run:
@@ -59,7 +59,7 @@ def follow_up() -> None:
 
 def _start(wanted: Iterable[jobs.Job]) -> None:
     for job in wanted:
-        for _ in job.due().values("id")[:RUNNERS_OF_A_KIND]:
+        for _ in job.due_in_turn()[:RUNNERS_OF_A_KIND]:
             run_job.apply_async((job.kind,), expires=_FRESH_SECONDS)
 
 

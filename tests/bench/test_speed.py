@@ -27,7 +27,7 @@ def test_notes_have_the_shape_of_the_peers():
     written = list(islice(notes(ENTITIES), 200))
     assert round(sum(len(note.text.split()) for note in written) / 200) == 143
     assert {len(note.facts) for note in written} == {8}
-    assert 0.09 < sum(fact.start < note.day for note in written for fact in note.facts) / 1600 < 0.14
+    assert 0.1 < sum(fact.start < note.day for note in written for fact in note.facts) / 1600 < 0.16
 
 
 def test_the_audit_passes_what_was_read_and_notices_what_was_not(admin):

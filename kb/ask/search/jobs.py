@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from django.db.models import QuerySet
 from django.utils.translation import gettext_lazy as _
 
 from kb.ask.search.entries import index_more
@@ -36,8 +35,8 @@ class Embedding(Job):
     # The local model costs nothing, and an endpoint's requests check the budget themselves.
     spends_tokens = False
 
-    def bases(self) -> QuerySet[Base]:
-        return Base.objects.all() if embeddings.model_name() else Base.objects.filter(id=0)
+    def is_on(self) -> bool:
+        return bool(embeddings.model_name())
 
     def has_work(self, base: Base) -> bool:
         return progress_of(base).needs_embedding
