@@ -89,3 +89,9 @@ def test_nothing_of_another_base_shows(firm, admin):
     stored = store_answer(firm, admin, "entity_facts", result)
     assert (named_in_answers(firm, [reed]), named_in_answers(other, [reed])) == (True, False)
     assert set(stored.documents) == set(firm.documents.values_list("id", flat=True))
+
+
+@pytest.mark.parametrize(("tool", "more"), [("entity_facts", {"other_id": 1}), ("timeline", {})])
+def test_what_needs_an_entity_is_refused_without_one(firm, tool, more):
+    with pytest.raises(Invalid, match="needs an entity"):
+        call(firm, tool, property="leads", **more)

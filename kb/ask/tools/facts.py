@@ -1,13 +1,13 @@
 """The tools that list and explain facts."""
 
-from datetime import datetime
+from datetime import date, datetime
 from typing import Literal, Self
 
 from django.db.models import F, Q, QuerySet
 from django.db.models.expressions import OrderBy
 from pydantic import Field, model_validator
 
-from kb.ask.tools.clocks import Clocks, Listing, holds
+from kb.ask.tools.clocks import Clocks, Listing, Span, holds, span
 from kb.ask.tools.lines import entity_line, fact_line, quote_line
 from kb.ask.tools.results import Entity, Result
 from kb.errors import Invalid, NotFound
@@ -15,8 +15,12 @@ from kb.inputs import Id, Key, Name
 from kb.ledger.describe import describe_facts
 from kb.ledger.queries import find_entities, find_facts, find_premises, moment, open_conflicts, spell_instant
 from kb.models import Base, Fact
+from kb.models.facts import HAS_A_DATE_VALUE
 from kb.ontology.store import ontology_of
+from kb.periods import Period
 from kb.wording import fact_interval
+
+Turn = Literal["began", "ended"]
 
 QUOTES = 3
 NO_SUCH_ENTITY = "No entity has that name or id. find_entity tolerates typos."
@@ -45,12 +49,16 @@ class FactsOf(About):
     end: Literal["subject", "object"] | None = Field(None, description="The entity's end. Either, when absent.")
     other_id: Id | None = Field(None, description="The entity at the other end.")
     value: Name | None = Field(None, description="What the value begins with, in any letter case.")
+    value_in: Span | None = Field(None, description="For a value that is a date: the days that it falls in, like `at`.")
+    turn: Turn | None = Field(None, description="Only facts that began, or ended, within `at`: who joined, who left.")
     count: bool = Field(False, description="Also count them all, taking those that differ only in their dates as one.")
 
     @model_validator(mode="after")
     def _is_narrowed(self) -> Self:
         if not (self.entity or self.entity_id or self.property):
             raise ValueError("give an entity, an entity_id or a property")
+        if self.other_id and not (self.entity or self.entity_id):
+            raise ValueError("other_id needs an entity or an entity_id")
         return self
 
 
@@ -64,6 +72,8 @@ def entity_facts(base: Base, asked: FactsOf) -> Result:
 
 
 def timeline(base: Base, asked: FactsOf) -> Result:
+    if not (asked.entity or asked.entity_id):
+        raise Invalid("a timeline needs an entity or an entity_id")
     return _listed(base, asked, F("holds_from").asc(nulls_last=True))
 
 
@@ -94,7 +104,20 @@ def _matching(facts: QuerySet[Fact], asked: FactsOf, entities: list[Entity]) -> 
             sides["subject"] &= Q(object_id=asked.other_id)
             sides["object"] &= Q(subject_id=asked.other_id)
         facts = facts.filter(sides[asked.end] if asked.end else sides["subject"] | sides["object"])
+    if asked.turn:
+        facts = facts.filter(_turned(asked.turn, asked.days or span("..")))
+    if asked.value_in:
+        first, last = (day.isoformat() for day in span(asked.value_in)[:2])
+        facts = facts.filter(HAS_A_DATE_VALUE, Q(value__range=(first, last)) | Q(value__in=(first[:4], first[:7])))
     return facts.filter(value__istartswith=asked.value) if asked.value else facts
+
+
+def _turned(turn: Turn, days: Period) -> Q:
+    """A fact with no stated start holds from its document's date, but did not begin then."""
+    if turn == "ended":
+        return Q(holds_to__range=(days.first, days.last))
+    began = Q(holds_from__range=(days.first, days.last))
+    return began if days.first == date.min else began & ~Q(valid_from="")
 
 
 def explain_fact(base: Base, asked: Explain) -> Result:
