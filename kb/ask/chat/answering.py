@@ -2,6 +2,7 @@
 
 from itertools import islice, product
 
+from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from kb.ask.chat.draft import Draft, days_in_words
@@ -10,7 +11,7 @@ from kb.ask.chat.on_facts import FactAnswer
 from kb.ask.chat.on_passages import quote_passages
 from kb.ask.chat.query import Query
 from kb.ask.chat.question import Question
-from kb.ask.tools.clocks import TO
+from kb.ask.search.progress import progress_of
 from kb.ask.tools.facts import About
 from kb.ask.tools.lines import one_line
 from kb.inputs import MAX_NAME
@@ -36,6 +37,10 @@ def answer(base: Base, question: Question, query: Query) -> Draft:
     if question.arrival and not event:
         draft.say(_("The base has no record of such a change. Ask what changed, or give a date."))
         return draft
+    if query.as_of and not base.actions.filter(at__lte=query.as_of).exists() and query.ask != "changes":
+        draft.say(_("The base did not exist yet at that moment. Ask what was true then, not what was known."))
+        draft.say(_dates_used(query, draft, in_the_world))
+        return draft
     if query.ask == "chat" and not (question.known or question.unknown):
         draft.say(_("I answer from this base's facts and documents. Ask about a name in it, with a date if you like."))
         return draft
@@ -48,7 +53,9 @@ def answer(base: Base, question: Question, query: Query) -> Draft:
         draft.events.append(event)
         draft.say(_("The change meant is: %(change)s") % {"change": one_line(event.summary)})
     draft.say(_dates_used(query, draft, in_the_world))
-    query.answered_entities = list(dict.fromkeys(end["id"] for _fact, end in draft.answers if end))[:_MOST_READINGS]
+    # An answer across the base gives both ends of its facts.
+    ends = [one for fact, end in draft.answers for one in ((end,) if query.entities else (fact["subject"], end))]
+    query.answered_entities = list(dict.fromkeys(end["id"] for end in ends if end))[:_MOST_READINGS]
     query.answered_day = draft.answers[0][0]["holds_from"] if draft.answers else None
     return draft
 
@@ -67,7 +74,10 @@ def _give(base: Base, question: Question, query: Query, draft: Draft, in_the_wor
         query.ask, query.at = "text", None
         if not quote_passages(base, draft, question.text, question.rest, or_nearest=bool(query.entities)):
             draft.say(_("The base has nothing on that."))
+        if progress_of(base).needs_indexing:
+            draft.say(_("The latest documents are still being indexed, and were not searched."))
         return
+    _warn(query, draft)
     entities: list[int | None] = [*query.entities] or [None]
     others: list[int | None] = [*query.others] or [None]
     readings = list(islice(product(entities, others), _MOST_READINGS + 1))
@@ -80,23 +90,37 @@ def _give(base: Base, question: Question, query: Query, draft: Draft, in_the_wor
         if query.ask == "changes":
             (tell_what_happened if in_the_world else tell_changes)(base, query, draft, entity)
         else:
-            FactAnswer(base, query, draft, entity, other, None if entity else _date_value(query, draft)).give()
+            FactAnswer(base, query, draft, entity, other, value_in=_date_value(query, draft)).give()
+
+
+def _warn(query: Query, draft: Draft) -> None:
+    """Of whatever in the question the answer passes over."""
+    if query.is_respelt:
+        draft.say(_("No name is spelt that way. This is for the nearest."))
+    if query.is_negated:
+        draft.say(_("The base records only what is so. What follows leaves out your “not” or “except”."))
+    elif query.is_loose and (declared := draft.ontology.properties.get(query.property or "")):
+        read_as = _("That was read as a question about “%(property)s”, which may not be all that you meant.")
+        draft.say(read_as % {"property": declared.shown_title})
 
 
 def _date_value(query: Query, draft: Draft) -> str | None:
     """In "Which contracts expire in 2027?" the date is the value that is looked for."""
     declared = draft.ontology.properties.get(query.property or "")
-    if declared and declared.datatype == "date" and query.at and not query.at_is_assumed and TO not in query.at:
-        value, query.at, query.at_is_assumed = query.at, str(draft.as_of.date()), True
-        return value
-    return None
+    if not (declared and declared.datatype == "date" and query.at) or query.at_is_assumed:
+        return None
+    if query.entities and not query.is_yes_or_no:
+        return None
+    today = str((query.as_of or timezone.now()).date())
+    days, query.at, query.at_is_assumed = query.at, today if declared.temporal == "state" else None, True
+    return None if query.entities else days
 
 
 def _introduce(base: Base, draft: Draft, entity_id: int | None) -> None:
     for entity in About.model_validate({"entity_id": entity_id}).entities(base, draft.as_of) or ():
         declared = draft.ontology.classes.get(entity.class_key)
         draft.entities.append(entity)
-        draft.say(f"{entity.name} ({declared.title if declared else entity.class_key}):")
+        draft.say(f"{entity.name} ({declared.shown_title if declared else entity.class_key}):")
 
 
 def _unknown_name(base: Base, question: Question, query: Query, draft: Draft) -> None:

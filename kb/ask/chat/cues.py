@@ -23,9 +23,11 @@ REMEMBER = _cue(
 BELIEF = _cue(
     r"\b(?:did|had)\s+(?:we|you|i|(?:the|our)\s+(?:base|ledger|records?|files?|system)|it)\s+(?:know|believe|think|say|show|have\s+on\s+\w+)\b",
     r"\b(?:(?:we|you|i|it|base|ledger|records?|files?|system)\s+(?:knew|believed|thought|said|showed|stood|had\s+it)"
-    r"|(?:was|as)\s+(?:known|believed|recorded|on\s+(?:file|record))|our\s+(?:records|knowledge|understanding))\b",
+    r"|(?:was|as)\s+(?:known|believed|recorded|on\s+(?:file|record))|our\s+(?:records|knowledge|understanding)(?:\s+(?:said|showed|stood))?)\b",
     "认为|以为|所知|知道的|记录",
 )
+# It names the source, and by itself puts no date on the base's own clock.
+OUR_RECORDS = _cue(r"\bour\s+(?:records|knowledge|understanding)\b")
 _ARRIVES = (
     r"arrived|came\s+(?:in|through)|landed|(?:was|were|got)\s+"
     r"(?:made|added|uploaded|posted|received|deleted|removed|filed|entered|applied|recorded|corrected|merged|reverted)"
@@ -55,7 +57,7 @@ TEXT = _cue(
     r"\b(?:does|do|did)\b.*\b(?:say|mention|state)\b|\b(?:said|written|mentioned)\s+about\b|\bclauses?\b",
     "条款|怎么说|提到|规定",
 )
-_SUCCEED = r"(?:succeed|replac|follow|t[ao]+ke?\w*\s+over\s+from)\w*"
+_SUCCEED = r"(?:succeed|replac|follow|t[ao]+ke?\w*\s+over\s+(?:[\w\s]{1,40}\s)?from(?!\s+DATE))\w*"
 _THAN_WHOM = (
     r"(?=\s+(?:that|this|him|her|them|it|s?he|joining|the\s+(?!(?:end|start|beginning)\b)|(?-i:(?!DATE)[A-Z]))|\W*$)"
 )
@@ -81,6 +83,29 @@ OF_ALL_TIME = _cue(
     "历任|历史|曾经?|历年|先后|过(?!去|程)",
 )
 EVER = _cue(OF_ALL_TIME.pattern, r"\bhow\b.*\b(?:changed?|evolved?|developed|moved|grown)\b")
+_DO = r"\b(?:did|does|will|has|have|to)\b[^?,]*?\b"
+_LEAVES = r"left|leaves|leaving|quits?|resign(?:s|ed)?|retire[sd]?|stepp?(?:s|ed)?\s+down|stop(?:s|ped)?|ceased?"
+_JOINS = r"join(?:s|ed|ing)?|hired?|recruited|appointed|bec[ao]mes?|started|beg[ai]ns?|t(?:ook|akes?|aken)\s+over"
+FORMER = _cue(r"\b(?:no\s+longer|former(?:ly)?|used\s+to|ex(?=-))\b|不再")
+ENDED = _cue(rf"\b(?:{_LEAVES})\b|{_DO}(?<!on )(?<!al )(?<!ty )leave\b|离职|离开|卸任", FORMER.pattern)
+BEGAN = _cue(rf"\b(?:{_JOINS})\b|{_DO}start\b(?!\s+(?:of|date))|加入|入职|上任")
+FIRST = _cue(r"(?<!the )\bfirst\b|\bthe\s+first\b(?!\s+(?:day|of))|\b(?:original|initial)(?:ly)?\b|最初|第一任|首任")
+BARE_TURN = _cue(r"\b(?:start|begin|take\s+over|stop|finish|step\s+down)\W*$")
+EXCEPT = r"\b(?:besides|except(?:\s+for)?|excluding|other\s+than|apart\s+from)\s+"
+NEGATED = _cue(
+    EXCEPT,
+    r"\b(?:not|never|without)\b(?!\W*$)|n['’]t\b",
+    r"\b(?:do|does|did|is|was|are|has)nt\b|(?<!是)不(?![再是])|(?<!有)没|除了",
+)
+# The days meant are those of another fact, which takes a question of its own.
+BY_AN_EVENT = _cue(
+    r"^\W*(?:who|whom|what|which|where|how|was|were|did)\b(?:(?!\b(?:know|tell|say|think)\b).)*\w(?<!\band)(?<!\babout)"
+    r"(?<!since)(?<!until)(?<!from)(?<!date),?\s+(?:when|while)\s+\w",
+    r"^\W*(?:when|while)\b[^,?]+,\s*(?:who|what|which|where|how)\b",
+    rf"\b(?:before|until)\s+(?:\w+ [XYZWVU]|s?he|they)\s+(?:{_LEAVES})\b",
+    rf"\b(?:after|since)\s+(?:\w+ [XYZWVU]|s?he|they)\s+(?:{_JOINS})\b",
+)
+CARRIES_ON = _cue(r"^\W*(?:and|(?:what|how)\s+about|那)")
 NOW = _cue(
     r"\b(?:now|nowadays|currently|current|still|at\s+present|at\s+the\s+moment|these\s+days)\b|现在|目前|现任|当前"
 )
@@ -90,7 +115,9 @@ PAST = _cue(
     r"\b(?:who|which\s+\w+|many\s+\w+)\s+(?:led|ran|held|sat|took|left|\w{3,}ed)\b",
 )
 ACROSS_THE_BASE = _cue(r"\b(?:which|all|list|many)\b|哪些|所有")
+PRESENT = _cue(r"\b(?:is|are|does|expires?|ends?|starts?|joins?)\b|\b(?:what|who)['’]s\b")
 FUTURE = _cue(r"\bwill\b|\bgoing\s+to\b|将")
+TURNS_LATER = _cue(FUTURE.pattern, r"\b(?:leaves|joins)\b|(?:\bis|\bare|['’]s)\b.*\b(?:leaving|joining)\b")
 THEN = _cue(r"\b(?:(?<!and )then|at\s+th(?:e|at)\s+time|that\s+(?:year|month|day))\b|当时|那时")
 PERSON_PRONOUN = _cue(r"\b(?:he|she|him|his|her|hers)\b|(?<!其)[他她](?!们)")
 OTHER_PRONOUN = _cue(r"\b(?:it|its|they|them|their|there(?=\W*$))\b|它们?|[他她]们")

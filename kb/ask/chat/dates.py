@@ -19,19 +19,30 @@ _COUNT = rf"(\d{{1,3}}|an|{'|'.join(COUNTS)})"
 _INSTANT = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[+-]\d\d:?\d\d)?", re.ASCII)
 _MOMENTS_AGO = re.compile(rf"\b{_COUNT}\s+(minute|hour)s?\s+ago\b", re.I)
 _LATELY = re.compile(
-    rf"\b(?:the\s+(?:last|past)\s+(?:{_COUNT}\s+)?(day|week|month|year)s?|(last|this)\s+week)\b(?!\s+of\b)", re.I
+    rf"\b(?:the\s+(?:last|past|next|coming)\s+(?:{_COUNT}\s+)?(day|week|month|year)s?|(last|this|next)\s+week)\b"
+    r"(?!\s+of\b)",
+    re.I,
 )
 _PART_OF_YEAR = re.compile(
     r"\b(?:([QH])([1-4])|(first|second|third|fourth)\s+(q|h)(?:uarter|alf))\s+(?:of\s+)?([12]\d{3})\b", re.I
 )
+_NEAR_QUARTER = re.compile(r"(?<!the )\b(last|this|next)\s+quarter\b(?!\s+of\b)", re.I)
+# Time words that name no days without a calendar that the base lacks. Passing over them would answer for other days.
+_UNREAD = re.compile(
+    r"\bFY\s?['’]?[\d·]|\b(?:financial|fiscal|tax)\s+year\b|(?<!\w)['’]\d\d\b|\b[QH][1-4]\b|\b(?:19|20)?\d0['’]?s\b"
+    r"|\b(?:last|this|next|in(?:\s+the)?)\s+(?:spring|summer|autumn|fall|winter)\b(?!\s+(?:of\s+)?·)"
+    r"|\b(?:at|last|before|after|since|by)\s+(?:christmas|easter)\b|\bago\b",
+    re.I,
+)
 _CHINESE = re.compile(r"(?:(\d{4})\s*年|([前去今明])年)(?:\s*(\d\d?)\s*月(?:\s*(\d\d?)\s*[日号])?)?|([昨今明])天")
 _CHINESE_STEPS = {"前": -2, "去": -1, "昨": -1, "今": 0, "明": 1}
 _ORDINALS = ("first", "second", "third", "fourth")
+_STEPS = {"last": -1, "this": 0, "next": 1}
 _DAYS_IN = {"day": 1, "week": 7, "month": 30, "year": 365}
 # How the words on either side of a date stretch it: those before it in English, and after it in Chinese.
 _SIDES = {
     "before": (r"before|prior\s+to|earlier\s+than", "[之以]?前"),
-    "until": (r"until|till|up\s+to", "为止"),
+    "until": (r"until|till|up\s+to|(?:expir\w+|due|ends?)\s+by(?:\s+the\s+end\s+of)?", "为止"),
     "since": (r"since|from", "以来|起"),
     "after": (r"after|later\s+than", "[之以]?后"),
     "end": (r"end\s+of", "年?[底末]"),
@@ -71,7 +82,8 @@ def find_dates(text: str, now: datetime, order: timewords.DateOrder) -> list[Dat
     except (ValueError, Invalid):
         raise UnclearDate(_("That date is not in the calendar.")) from None
     rest = blanked(text, *((one.start, one.end) for one in found))
-    tense = " (future)" if cues.FUTURE.search(text) else " (past)"
+    is_present = cues.PRESENT.search(text) and not re.search(r"\b(?:since|was|were|did)\b", text, re.I)
+    tense = " (future)" if cues.FUTURE.search(text) else "" if is_present else " (past)"
     for words in timewords.find(rest):
         if words.kind == "narrative":
             continue
@@ -83,6 +95,8 @@ def find_dates(text: str, now: datetime, order: timewords.DateOrder) -> list[Dat
         if days is None:
             raise UnclearDate(_("That date is not in the calendar."))
         found.append(Dated(words.start, words.end, days))
+    if _UNREAD.search(blanked(text, *((one.start, one.end) for one in found))):
+        raise UnclearDate(_("It is not clear which days that means. Give a day, a month or a year."))
     return [one._replace(side=_side(text, one)) for one in sorted(found)]
 
 
@@ -103,12 +117,15 @@ def _beyond_timewords(text: str, now: datetime) -> Iterator[Dated]:
         yield Dated(*match.span(), day_period(instant.date()), instant)
     for match in _LATELY.finditer(text):
         if match[3]:
-            first = today - DAY * (today.weekday() + 7 * (match[3].lower() == "last"))
+            first = today - DAY * (today.weekday() - 7 * _STEPS[match[3].lower()])
             yield Dated(*match.span(), span(f"{first}{TO}{first + 6 * DAY}"))
         else:
-            yield Dated(
-                *match.span(), span(f"{today - DAY * _number(match[1]) * _DAYS_IN[match[2].lower()]}{TO}{today}")
-            )
+            length = DAY * _number(match[1]) * _DAYS_IN[match[2].lower()]
+            first = today if re.search("next|coming", match[0], re.I) else today - length
+            yield Dated(*match.span(), span(f"{first}{TO}{first + length}"))
+    for match in _NEAR_QUARTER.finditer(text):
+        its_year, quarter = divmod(today.year * 4 + (today.month - 1) // 3 + _STEPS[match[1].lower()], 4)
+        yield Dated(*match.span(), span(f"{its_year}-{3 * quarter + 1:02}{TO}{its_year}-{3 * quarter + 3:02}"))
     for match in _PART_OF_YEAR.finditer(text):
         months = 3 if (match[1] or match[4]).lower() == "q" else 6
         last = months * (int(match[2]) if match[2] else _ORDINALS.index(match[3].lower()) + 1)

@@ -47,7 +47,9 @@ def _by_noun(question: str, name: str, words: _Words) -> End | None:
         noun, named = rf"(?:{nouns})(?:e?s|y|ies)?\b", re.escape(name)
         # "Is X part of Y" has the verb, and no noun.
         if nouns and re.search(
-            rf"{named}'s (?:\w+ )?{noun}|\b(?!part of){noun} (?:\w+ )?(?:of|to) (?:the )?{named}", question
+            rf"{named}'s (?:\w+ )?{noun}|\b(?!part of){noun} (?:\w+ )?(?:of|to) (?:the )?{named}"
+            rf"|\b{noun} d(?:o|oes|id) (?:the )?{named} have",
+            question,
         ):
             return end
         if nouns and re.search(rf"{named} (?:an?|the) {noun}", question):

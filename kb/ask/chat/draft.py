@@ -56,7 +56,7 @@ class Draft:
     def cite(self, facts: Iterable[FactView], note: str = "") -> None:
         for fact in facts:
             declared = self.ontology.properties.get(fact["property"])
-            title = declared.title if declared else fact["property"]
+            title = declared.shown_title if declared else fact["property"]
             about = "; ".join([self.interval(fact), *(str(_MARKS[mark]) for mark in marks_of(fact))])
             self.say(f"[{self.number(fact)}] {note}{fact['subject']['name']} · {title} · {self.target(fact)} ({about})")
 

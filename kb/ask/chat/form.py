@@ -52,19 +52,19 @@ class Form:
         self.requests_left = max(self.requests_left - max(len(self.model.calls) - made, 1), 0)
         return [odds[letter] for letter in letters]
 
-    def which_property(self, question: str, weighed: Sequence[Weighed]) -> Property | None:
+    def which_property(self, question: str, weighed: Sequence[Weighed]) -> Weighed | None:
         """The model's odds times code's weights. It is not asked when one property accounts for every word."""
         if not weighed:
             return None
         best, *others = weighed
         if best.accounts_for_all and all(one.weight <= best.weight - one.accounts_for_all for one in others):
-            return best.declared
+            return best
         near = [one for one in weighed[:MOST_OFFERED] if one.is_signalled or one.weight > best.weight - _WITHIN]
         options = [*(_described(one.declared) for one in near), "something else"]
         odds = self._odds(question, "What does it ask about?", options) or [1.0] * len(options)
         weights = [*(one.weight for one in near), _SOMETHING_ELSE]
         chosen = max(range(len(options)), key=lambda number: odds[number] ** _TRUST * math.exp(weights[number]))
-        return near[chosen].declared if chosen < len(near) else None
+        return near[chosen] if chosen < len(near) else None
 
     def which_end(self, question: str, name: str, declared: Property) -> End | None:
         """For a property that the name could stand at either end of."""

@@ -134,6 +134,10 @@ def candidates(base: Base, when: datetime, words: str, *, loosely: bool) -> list
     return [Entity(one.entity_id, one.name, one.class_key) for tier, one in tiers if tier == best > 0]
 
 
+def is_respelt(base: Base, when: datetime, words: str) -> bool:
+    return all(match.score < _INSIDE_A_WORD for match in look_up(base, when, words, 1))
+
+
 def _tier(words: str, score: float) -> int:
     """The same but for accents; whole words of a name; a typo. Zero for what is likelier to be another word."""
     if score >= _WHOLE_WORDS:

@@ -25,7 +25,7 @@ _A_REVISION = stems("correction corrected update change fix last latest 更正�
 def arrival(base: Base, query: Query, words: str) -> Event | None:
     """The change that words such as "before the correction arrived" point to: by name, else the latest revision."""
     asked = {"entity_id": next(iter(query.entities), None), "property": query.via or query.property, "limit": _SIFTED}
-    wanted = stems(words) - _ANY_CHANGE
+    wanted = stems(words.replace("deletion", "deleted")) - _ANY_CHANGE
 
     def fit(event: Event) -> int:
         return len(wanted & stems(f"{event.kind} {event.summary}"))

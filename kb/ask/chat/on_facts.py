@@ -10,7 +10,7 @@ from kb.ask.chat.draft import Draft, days_in_words
 from kb.ask.chat.query import End, Query
 from kb.ask.tools.clocks import TO
 from kb.ask.tools.facts import Explain, FactsOf, entity_facts, explain_fact, timeline
-from kb.ask.tools.lines import quote_line
+from kb.ask.tools.lines import marks_of, quote_line
 from kb.ask.tools.results import Result
 from kb.ledger.describe import FactView, Named
 from kb.ledger.queries import spell_instant
@@ -33,11 +33,13 @@ class FactAnswer:
     entity: int | None
     other: int | None = None
     value: str | None = None
+    value_in: str | None = None
 
     def _asked(self, **changed: Any) -> FactsOf:
         query = self.query
         asked = {"entity_id": self.entity, "other_id": self.other, "value": self.value, "limit": MOST_LISTED}
         asked |= {"property": query.property, "end": query.end, "at": query.at}
+        asked |= {"turn": query.turn, "value_in": self.value_in}
         return FactsOf.model_validate(asked | {"as_of": spell_instant(self.draft.as_of)} | changed)
 
     def _facts(self, **changed: Any) -> Result:
@@ -51,6 +53,9 @@ class FactAnswer:
             self._two_hops()
         elif self.query.ask in ("before", "after"):
             self._neighbours()
+        elif self.query.is_first and self.entity and (found := timeline(self.base, self._asked())).facts:
+            first = [fact for fact in found.facts if fact["holds_from"] == found.facts[0]["holds_from"]]
+            self._state(Result(found.as_of, facts=first, entities=found.entities), _("The earliest on record"))
         elif (found := self._facts(count=self.query.is_count)).facts:
             self._state(found)
         else:
@@ -58,7 +63,7 @@ class FactAnswer:
 
     def _far_end(self, fact: FactView, found: Result) -> Named | None:
         is_at_object = fact["object"] and fact["object"]["id"] in {entity.id for entity in found.entities}
-        return fact["subject"] if is_at_object or self.value else fact["object"]
+        return fact["subject"] if is_at_object or self.value or self.value_in else fact["object"]
 
     def _state(self, found: Result, opening: str = "") -> None:
         query, draft = self.query, self.draft
@@ -68,29 +73,47 @@ class FactAnswer:
         answers = [(fact, self._far_end(fact, found)) for fact in facts]
         draft.answers += answers
         draft.is_cut |= found.is_cut
-        draft.say(self._headline(answers, found.count, opening or _sentence_case(days_in_words(query.at))))
+        draft.say(self._headline(answers, found.count, opening or self._opening()))
         for fact in facts:
             draft.cite([fact])
             if query.ask == "why" and facts.index(fact) < _MOST_EXPLAINED:
                 self._explain(fact)
 
+    def _opening(self) -> str:
+        when = days_in_words(self.query.at)
+        if self.query.turn:
+            return (_("Starting %(when)s") if self.query.turn == "began" else _("Ending %(when)s")) % {"when": when}
+        return _sentence_case(when)
+
     def _headline(self, answers: list[tuple[FactView, Named | None]], count: int | None, when: str) -> str:
         query, draft = self.query, self.draft
         declared = draft.ontology.properties.get(query.property or "")
-        if query.is_yes_or_no and self.other and declared and (query.end or declared.symmetric):
-            if any(fact["disputed"] for fact, _end in answers):
-                return _("Possibly: the base's sources disagree.")
-            return _("Yes, %(when)s.") % {"when": days_in_words(query.at)} if query.at else _("Yes.")
+        if query.is_negated:
+            return _("This is what the base has:")
+        is_closed = query.is_yes_or_no and not (query.is_loose or query.is_first)
+        if is_closed and self.other and declared and (query.end or declared.symmetric):
+            return self._yes([fact for fact, _end in answers])
         if count and not (declared and declared.datatype == "number" and self.entity):
             return _("%(when)s, the base knows of %(count)s.") % {"when": when, "count": f"{count:,}"}
-        is_listing = not (self.entity or self.value) or (query.is_yes_or_no and self.other)
+        is_listing = not (self.entity or self.value or self.value_in) or (query.is_yes_or_no and self.other)
         if not declared or is_listing or query.ask == "why":
             return _("This is the evidence:") if query.ask == "why" else _("This is what the base has:")
         if self.other or (query.is_when and declared.datatype != "date"):
             return f"{'; '.join(dict.fromkeys(draft.interval(fact) for fact, _end in answers))}."
         said = "; ".join(dict.fromkeys(end["name"] if end else draft.target(fact) for fact, end in answers))
-        is_dated = query.at or query.ask in ("before", "after")
+        is_dated = query.at or query.is_first or query.ask in ("before", "after")
         return _("%(when)s: %(answer)s.") % {"when": when, "answer": said} if is_dated else f"{said}."
+
+    def _yes(self, facts: list[FactView]) -> str:
+        at = self.query.at
+        if any(fact["disputed"] for fact in facts):
+            return _("Possibly: the base's sources disagree.")
+        if all({"doubtful", "stale"} & {*marks_of(fact)} for fact in facts):
+            return _("Possibly: the base has it, but in doubt.")
+        if at and TO in at and not self.query.turn:
+            # It may hold for one day of the range.
+            return _("It holds for these dates: %(dates)s.") % {"dates": "; ".join(map(self.draft.interval, facts))}
+        return _("Yes, %(when)s.") % {"when": days_in_words(at)} if at and TO not in at else _("Yes.")
 
     def _explain(self, fact: FactView) -> None:
         asked = Explain.model_validate({"fact": fact["id"], "as_of": spell_instant(self.draft.as_of)})
@@ -105,7 +128,13 @@ class FactAnswer:
     def _nothing(self) -> None:
         query, draft = self.query, self.draft
         draft.say(self._no_record(query.property))
-        if (self.other or query.end_is_guessed) and query.property and (instead := self._instead()):
+        if query.turn and self.entity and (held := self._facts(at=None, turn=None, limit=3)).facts:
+            if self.other or query.end == "subject":
+                draft.say(_("Instead, it has:"))
+                draft.cite(held.facts)
+        elif self.value_in:
+            return
+        elif (self.other or query.end_is_guessed) and query.property and (instead := self._instead()):
             draft.say(_("Instead, it has:"))
             draft.cite(instead)
         elif query.at and (other_times := self._facts(at=None, limit=3).facts):
@@ -117,9 +146,11 @@ class FactAnswer:
 
     def _no_record(self, key: str | None) -> str:
         """It names the property, so that a misread question shows."""
-        nothing = _("The base has no record of that %(when)s.") % {"when": days_in_words(self.query.at)}
+        nothing = _("The base has no record of that %(when)s.") % {
+            "when": days_in_words(self.value_in or self.query.at)
+        }
         declared = self.draft.ontology.properties.get(key or "")
-        where = _("It looked under “%(property)s”.") % {"property": declared.title} if declared else ""
+        where = _("It looked under “%(property)s”.") % {"property": declared.shown_title} if declared else ""
         return f"{nothing} {where}".strip()
 
     def _instead(self) -> list[FactView]:

@@ -1,6 +1,6 @@
 """From the entity that a question names to what it asks: one property, or two in turn."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -21,6 +21,7 @@ class Step(NamedTuple):
     declared: Property
     # None is either end. Each fact is shown whole, so that cannot mislead.
     end: End | None
+    accounts_for_all: bool = True
 
 
 class Name(NamedTuple):
@@ -35,11 +36,16 @@ class Paths:
     in_use: set[str]
     # Of the entities. A description may rule one out: "a contract that is not a lease".
     names: str = ""
+    # Whether documents use these very stems for something that no property stands for.
+    is_unbound: Callable[[set[str]], bool] = lambda topic: False
 
     def one_step(self, masked: str, names: Sequence[Name]) -> Step | None:
         classes = [class_key for name in names for class_key in dict.fromkeys(name.classes)]
-        declared = self.form.which_property(masked, weigh(self.ontology, masked, classes, self.in_use, self.names))
-        return Step(declared, self._end(masked, names, declared)) if declared else None
+        weighed = weigh(self.ontology, masked, classes, self.in_use, self.names)
+        if not any(one.is_signalled for one in weighed) and self.is_unbound(topic_stems(without_placeholders(masked))):
+            return None
+        chosen = self.form.which_property(masked, weighed)
+        return chosen and Step(chosen.declared, self._end(masked, names, chosen.declared), chosen.accounts_for_all)
 
     def two_steps(self, masked: str, name: Name) -> tuple[Step, Step] | None:
         """Code looks for the first, since a small model takes a second hop whenever it is offered one."""

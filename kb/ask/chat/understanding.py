@@ -1,19 +1,20 @@
 """From a question, and the one before it, to a query. The model is asked at most twice."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from datetime import datetime
-from functools import cached_property
+from datetime import date, datetime
+from functools import cached_property, partial
 from typing import NamedTuple, cast
 
 from kb.ask.chat import cues
 from kb.ask.chat.dates import days_of, surely_believed_on
 from kb.ask.chat.form import Form
-from kb.ask.chat.mentions import Mention, candidates
+from kb.ask.chat.mentions import Mention, candidates, is_respelt
 from kb.ask.chat.paths import Name, Paths
 from kb.ask.chat.query import Ask, End, Query
 from kb.ask.chat.question import Question, date_placeholder, placeholder
-from kb.ask.chat.weighing import ends_for, is_a, properties_in_use
+from kb.ask.chat.weighing import ends_for, is_a, is_an_unbound_phrase, properties_in_use
 from kb.ask.chat.words import names_a_topic, without_placeholders
 from kb.ask.tools.clocks import TO
 from kb.ask.tools.results import Entity
@@ -21,6 +22,7 @@ from kb.ledger.queries import find_entities, moment
 from kb.models import Base
 from kb.ontology.schema import Ontology, Property
 from kb.ontology.store import ontology_of
+from kb.periods import day_before
 
 _MOST_DATES = 4
 
@@ -57,18 +59,23 @@ class Understanding:
         query, rest = self.query, question.rest
         kind = cast(Ask | None, cues.kind_of(masked))
         query.ask = kind or "fact"
-        query.is_yes_or_no, query.is_count, query.is_when = (
-            bool(cue.search(rest)) for cue in (cues.YES_OR_NO, cues.COUNT, cues.WHEN)
+        if not (referred or question.known or question.unknown) and cues.PERSON_PRONOUN.search(masked):
+            return Query(ask="chat")
+        query.is_yes_or_no, query.is_count, query.is_when, query.is_first, query.is_negated = (
+            bool(cue.search(rest)) for cue in (cues.YES_OR_NO, cues.COUNT, cues.WHEN, cues.FIRST, cues.NEGATED)
         )
         self._read_clocks()
         topics = [*map(self._topic, question.known), *([referred] if referred else [])]
         query.has_unknown_name = bool(question.unknown) or not all(topic.entities for topic in topics)
-        topics = [topic for topic in topics if topic.entities]
+        topics = [one for one in topics if one.entities and not re.search(cues.EXCEPT + one.placeholder, masked, re.I)]
         query.entities, query.others = _ids(topics[:1]), _ids(topics[1:2])
         if query.has_unknown_name and not topics:
             # Whichever property is meant, the answer is the same.
             self.form.requests_left = 0
         follows = previous if not (question.known or question.unknown) else None
+        if follows and follows.property and query.is_when:
+            # "When did he start?" is about what was just said of him.
+            masked = cues.BARE_TURN.sub("", masked)
         if kind != "text" and names_a_topic(without_placeholders(masked)):
             self._read_path(masked, topics or self._carried_over(follows))
             query.ask = query.ask if query.property or kind else "text"
@@ -76,18 +83,19 @@ class Understanding:
             query.ask = "profile" if topics else "changes" if question.arrival else "chat"
         if follows:
             self._follow_up(follows, has_pronoun=bool(referred))
+        self._read_turn()
         self._assume_days()
         return self.query
 
     def _same_again(self, previous: Query) -> Query:
         """With another name or date."""
-        self.query = query = previous.model_copy(update={"has_unknown_name": False})
+        self.query = query = previous.model_copy(update={"has_unknown_name": False, "is_respelt": False})
         if cues.NOW.search(self.question.rest):
-            query.at, query.as_of = str(self.now.date()), None
+            query.at, query.as_of, query.turn, query.is_first = str(self.now.date()), None, None, False
         elif cues.EVER.search(self.question.rest):
             query.at = None
         if self.question.dates:
-            query.at_is_assumed = False
+            query.at_is_assumed = query.is_first = False
             query.ask = "fact" if query.ask in ("before", "after") and not query.others else query.ask
             self._read_clocks()
         for mention in self.question.known[:1]:
@@ -122,7 +130,7 @@ class Understanding:
         ]
         if pronoun[0].lower() in ("they", "them", "their") and answered:
             fitting = [answered]
-        if not (found := next(filter(None, fitting), answered or named)):
+        if not (found := next(filter(None, fitting), [] if personal and self._knows_people() else answered or named)):
             return masked, None
         name = placeholder(self.ontology, found[0].class_key, len(self.question.known))
         replaced = f"{masked[: pronoun.start()]}{cues.with_name_for(pronoun[0], name)}{masked[pronoun.end() :]}"
@@ -131,6 +139,9 @@ class Understanding:
     def _is_person(self, class_key: str) -> bool:
         return is_a(self.ontology, class_key, "person")
 
+    def _knows_people(self) -> bool:
+        return any(map(self._is_person, self.ontology.classes))
+
     def _entities(self, ids: list[int]) -> list[Entity]:
         found = (find_entities(self.base, self.base.head, entity_id=one).first() for one in ids)
         return [Entity(one.entity_id, one.name, one.class_key) for one in found if one]
@@ -138,6 +149,8 @@ class Understanding:
     def _topic(self, mention: Mention) -> Topic:
         when = moment(self.base, None if self.query.ask == "changes" else self.query.as_of)
         found = candidates(self.base, when, mention.words, loosely=mention not in self.question.exact)
+        if found and mention not in self.question.exact:
+            self.query.is_respelt |= is_respelt(self.base, when, mention.words)
         return Topic(placeholder(self.ontology, mention.class_key, self.question.known.index(mention)), found)
 
     def _read_clocks(self) -> None:
@@ -150,7 +163,10 @@ class Understanding:
                 query.at, query.as_of = days_of(dates), None if is_open else last.last_moment
             return
         believed = surely_believed_on(self.question.text, dates)
-        if dates and not (believed or self.question.arrival) and cues.BELIEF.search(self.question.rest):
+        speaks_of_belief = any(
+            not cues.OUR_RECORDS.fullmatch(belief[0]) for belief in cues.BELIEF.finditer(self.question.rest)
+        )
+        if dates and speaks_of_belief and not (believed or self.question.arrival):
             names = [date_placeholder(number) for number in range(min(len(dates), _MOST_DATES))]
             chosen = self.form.which_clock(self.question.masked, names)
             believed = None if chosen is None else dates[chosen]
@@ -188,26 +204,56 @@ class Understanding:
     def _read_path(self, masked: str, topics: list[Topic]) -> None:
         query = self.query
         spelled = " ".join(entity.name for topic in topics for entity in topic.entities)
-        paths = Paths(self.ontology, self.form, properties_in_use(self.base, _ids(topics)), spelled)
+        in_use = properties_in_use(self.base, _ids(topics))
+        paths = Paths(self.ontology, self.form, in_use, spelled, partial(is_an_unbound_phrase, self.base))
         names = [Name(topic.placeholder, [entity.class_key for entity in topic.entities]) for topic in topics]
         may_hop = names and names[0].placeholder and query.ask in ("fact", "why")
         if may_hop and (steps := paths.two_steps(masked, names[0])):
-            (via, query.via_end), (declared, query.end) = steps
+            (via, query.via_end, _), (declared, query.end, accounts_for_all) = steps
+            query.is_loose = not accounts_for_all
             query.via, query.property, query.entities = via.key, declared.key, _ids(topics[:1], self._fits(via))
             return
         if not (step := paths.one_step(masked, names)):
             return
         query.property, query.end, query.end_is_guessed = step.declared.key, step.end, self.form.has_guessed_an_end
+        query.is_loose = not step.accounts_for_all
+        is_carried_over = not any(topic.placeholder for topic in topics)
+        if is_carried_over and not cues.CARRIES_ON.match(masked) and (query.is_loose or query.property not in in_use):
+            # A new question: its stray words may be a name that the base lacks.
+            query.end = None
+            return
         fits = self._fits(step.declared)
         if not (fitting := [topic for topic in topics if _ids([topic], fits)]):
             return
         others = [topic for topic in fitting[1:] if topic.placeholder]
-        query.entities, query.others = _ids(fitting[:1], fits), _ids(others[:1], self._fits(step.declared, step.end))
+        query.entities, query.others = _ids(fitting[:1], fits), _ids(others, self._fits(step.declared, step.end))
+        query.names_several = len(others) > 1
         if others and not query.others:
             query.entities, query.names_several = _ids(fitting, fits), True
 
     def _fits(self, declared: Property, taken: End | None = None) -> Callable[[Entity], bool]:
         return lambda entity: bool(set(ends_for(self.ontology, declared, entity.class_key)) - {taken})
+
+    def _read_turn(self) -> None:
+        """Those who joined in a year are fewer than those who worked there in it."""
+        query, words = self.query, self.question.rest
+        declared = self.ontology.properties.get(query.property or "")
+        if not declared or declared.temporal != "state" or declared.datatype or query.ask != "fact" or query.via:
+            return
+        if re.search(r"\bhad\b", words):
+            # "Who had taken over by then?" asks what held.
+            return
+        own = declared.title
+        if cues.ENDED.search(words) and not cues.ENDED.search(own):
+            # "Who used to lead it in 2022?" asks what held then.
+            query.turn = None if query.at and cues.FORMER.search(words) else "ended"
+            if not (query.at or query.is_when or cues.TURNS_LATER.search(words)):
+                query.at = f"{TO}{day_before(self._today())}"
+        elif cues.BEGAN.search(words) and not cues.BEGAN.search(own):
+            query.turn = "began"
+
+    def _today(self) -> date:
+        return min(self.query.as_of or self.now, self.now).date()
 
     def _assume_days(self) -> None:
         """A question in the present tense is about today, or about the day on which the belief was held."""
@@ -216,8 +262,11 @@ class Understanding:
         if query.at or not declared or declared.temporal != "state" or query.ask not in ("fact", "why"):
             return
         words = cues.BELIEF.sub(" ", self.question.rest)
+        if query.turn and cues.TURNS_LATER.search(words) and not query.is_when:
+            query.at, query.at_is_assumed = f"{self._today()}{TO}", True
+        if query.turn or query.is_first:
+            return
         is_about_the_past = cues.PAST.search(words) or (query.is_when and declared.datatype != "date")
         if cues.EVER.search(words) or (is_about_the_past and not cues.NOW.search(words)):
             return
-        day = min(query.as_of or self.now, self.now).date()
-        query.at, query.at_is_assumed = f"{day}{TO if cues.FUTURE.search(words) else ''}", True
+        query.at, query.at_is_assumed = f"{self._today()}{TO if cues.FUTURE.search(words) else ''}", True

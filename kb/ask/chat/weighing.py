@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple, get_args
 
+from kb.ask.chat import cues
 from kb.ask.chat.query import End
 from kb.ask.chat.words import in_english, stems, topic_stems, without_placeholders
 from kb.models import Base, Fact
@@ -26,6 +27,7 @@ _KINDS = {
 _A_ROLE = re.compile(r"\b(?:roles?|positions?|posts?|jobs?|work\w*\s+as)\b", re.IGNORECASE)
 # "How much" is never answered by a name.
 _NO_NUMBER = -math.inf
+_MOST_PHRASES = 50
 _PREPOSITIONS = ("on", "for", "to", "in", "of")
 
 
@@ -52,6 +54,14 @@ def properties_in_use(base: Base, entity_ids: Sequence[int]) -> set[str]:
     """Those that the entities have ever had."""
     ends = (Fact.objects.filter(base=base, **{f"{end}_id__in": entity_ids}) for end in get_args(End))
     return {key for facts in ends for key in facts.values_list("property", flat=True).distinct()}
+
+
+def is_an_unbound_phrase(base: Base, topic: set[str]) -> bool:
+    """The documents then answer better than the nearest property would."""
+    if not topic:
+        return False
+    unbound = base.signatures.filter(phrase__contains=max(sorted(topic), key=len), rules=None)
+    return any(topic <= stems(phrase) for phrase in unbound.values_list("phrase", flat=True)[:_MOST_PHRASES])
 
 
 def weigh(ontology: Ontology, masked: str, classes: Sequence[str], in_use: set[str], names: str) -> list[Weighed]:
@@ -98,7 +108,8 @@ def _by_words(ontology: Ontology, declared: Property, words: _Words) -> Weighed:
     weight += 2 * len(label & words.stems) / max(len(label), 1)
     weight += 0.7 * min(len(words.stems & described - label - words.of_classes), 2)
     is_signalled = weight >= 2
-    left = words.topic - label - described - words.of_classes - stems(" ".join(signals))
+    turns = [*cues.BEGAN.findall(words.text), *cues.ENDED.findall(words.text), *cues.NEGATED.findall(words.text)]
+    left = words.topic - label - described - words.of_classes - stems(" ".join([*signals, *turns]))
     weight += _has_its_preposition(declared, words.text)
     return Weighed(declared, weight, is_signalled, is_signalled and not left)
 

@@ -10,7 +10,7 @@ from kb.reading.english.cues import stem
 _PLACEHOLDER = re.compile(r"[A-Z][a-z]* [XYZWVU](?![A-Za-z])|DATE\d+")
 # They ask for no property in particular.
 _GENERAL_WORDS = (
-    "agreed annual big high large yearly anybody everyone planned set "
+    "agreed annual big high large yearly anybody everyone planned set check find here new "
     "believe came change come company describe details everything facts firm get information know long number "
     "people predecessor preceded previous replace stood succeed summary things think time year "
     "他她它谁是什么多少哪个里吗请问介绍一下关于时候"
@@ -69,7 +69,8 @@ def stems(text: str) -> set[str]:
 
 def topic_stems(text: str) -> set[str]:
     """Of the words that may say which property is meant. None is left of "Who succeeded her?" or "Since when?"."""
-    for cue in (_CHINESE_WORD, cues.CHANGES, cues.WHY, cues.BELIEF, cues.AFTER, cues.NOW, cues.OF_ALL_TIME):
+    times = (cues.AFTER, cues.NOW, cues.OF_ALL_TIME, cues.FORMER, cues.FIRST)
+    for cue in (_CHINESE_WORD, cues.CHANGES, cues.WHY, cues.BELIEF, *times):
         text = cue.sub(" ", text)
     return stems(re.sub(r"(?i)\banswer\s+as\b", " ", text)) - stems(_GENERAL_WORDS)
 

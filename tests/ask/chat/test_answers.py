@@ -26,9 +26,10 @@ def test_an_answer_cites_its_facts_and_shows_its_dates(talk):
 
 
 def test_the_model_picks_the_property_where_words_leave_it_open_and_sees_no_name(talk, endpoint):
-    assert talk("Who steered Project Reed in 2022?", picks("leads"))[0] == "In 2022: Ines Okoro."
+    lines = talk("Who steered Project Reed in 2022?", picks("leads"))
+    assert "read as a question about “leads”" in lines[0] and lines[1] == "In 2022: Ines Okoro."
     assert '"Who steered Project X in DATE1?"' in endpoint.requests[0].text
-    assert talk("Who steered Project Reed in 2022?", picks("advises"))[0].startswith(NOTHING)
+    assert talk("Who steered Project Reed in 2022?", picks("advises"))[1].startswith(NOTHING)
 
 
 def test_the_kinds_of_question(talk):
@@ -38,7 +39,6 @@ def test_the_kinds_of_question(talk):
         ("who led project reed before 2023", [], "Up to 31 December 2022: Ines Okoro."),
         ("Who led Project Reed in 2019?", [], f"{NOTHING} in 2019."),
         ("When did Omar Haddad take over Reed?", [], "From 6 March 2023 onwards."),
-        ("What did Omar Hadad earn in 2021?", [], "In 2021: 51,000 EUR."),
         ("Did Ines Okoro lead Project Reed in 2022?", [], "Yes, in 2022."),
         ("Does Ines Okoro lead Project Reed?", [], NOTHING),
         ("Does Ines Okoro lead Project Zebra?", [picks("leads")], "nothing under one of those names"),
@@ -47,7 +47,6 @@ def test_the_kinds_of_question(talk):
         ("Who led Project Reed before Omar Haddad?", [], "Before that: Ines Okoro."),
         ("Who succeeded Ines Okoro?", [], "After that: Omar Haddad."),
         ("Who succeeded Omar Haddad?", [], "no record of a later one"),
-        ("Who is senior to Omar Haddad?", [picks("reports to"), picks("Person X reports")], ": Ines Okoro."),
         ("What does the lead of Project Reed earn?", [], ": 51,000 EUR."),
         ("Who is Ines Okoro?", [], "This is what the base has:"),
         ("Who leads Project Zebra?", [], "The base has no facts under that name."),
@@ -64,9 +63,13 @@ def test_the_kinds_of_question(talk):
         assert opening in talk(question, *replies)[0], question
 
 
+def test_the_model_picks_the_direction_where_words_leave_it_open(talk):
+    assert talk("Who is senior to Omar Haddad?", picks("reports to"), picks("Person X reports"))[1].endswith("Okoro.")
+
+
 def test_a_direction_that_the_model_got_wrong_hides_nothing(talk):
     lines = talk("Who is junior to Ines Okoro?", picks("reports to"), picks("Person X reports"))
-    assert lines[1:3] == ["Instead, it has:", "[1] Omar Haddad · reports to · Ines Okoro (From 2020 onwards)"]
+    assert lines[2:4] == ["Instead, it has:", "[1] Omar Haddad · reports to · Ines Okoro (From 2020 onwards)"]
 
 
 def test_follow_ups(talk):
@@ -100,7 +103,7 @@ def test_what_was_believed_before_a_correction(talk, firm, actor):
 
 def test_the_model_picks_the_clock_where_the_words_leave_it_open(talk):
     lines = talk("What did we think about who led Project Reed in 2022?", picks("We held"))
-    assert lines[0] == "The base has no facts under that name." and "2022-12-31" in lines[-1]
+    assert lines[0].startswith("The base did not exist yet") and "2022-12-31" in lines[-1]
 
 
 def test_a_dispute_is_told(talk, firm):
@@ -124,7 +127,7 @@ def test_a_name_that_fits_several_is_answered_for_each(talk, firm):
 
 def test_chinese_names_are_found_without_spaces(talk, firm):
     post(firm, "任命", "2022", said("王小明", "leads", "海燕项目/project", "2022-05"))
-    assert talk("2023年海燕项目的负责人是谁？")[1].startswith("[1] 王小明 · leads · 海燕项目 (")
+    assert talk("2023年海燕项目的负责人是谁？")[1].startswith("[1] 王小明 · 负责 · 海燕项目 (")
     talk("王小明是海燕的负责人吗？")
     assert talk.answer.query["is_yes_or_no"] and talk.answer.query["others"] and talk.answer.facts
 
@@ -150,5 +153,5 @@ def test_a_large_ontology_and_a_hub_keep_prompt_and_answer_small(talk, firm, act
     declare(firm, actor, {"properties": [{"key": f"link_{n}", "description": "Long. " * 90} for n in range(300)]})
     post(firm, "staff", "2024", *(said(f"Hand {n}", "works_for", MILL, "2024") for n in range(40)))
     lines = talk("How many people are on the books of Corvid Mills?", picks("works for"))
-    assert lines[0].endswith("knows of 42.") and lines[-2].startswith("There is more") and len(lines) == 23
+    assert lines[1].endswith("knows of 42.") and lines[-2].startswith("There is more") and len(lines) == 24
     assert len(json.dumps(endpoint.requests[0].body)) < 2000

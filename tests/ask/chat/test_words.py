@@ -24,6 +24,10 @@ NOW = datetime(2025, 2, 12, 10, tzinfo=UTC)
         ("in the second half of 2023", "2023-07..2023-12"),
         ("last week", "2025-02-03..2025-02-09"),
         ("in the past 10 days", "2025-02-02..2025-02-12"),
+        ("last quarter", "2024-10..2024-12"),
+        ("in the next 10 days", "2025-02-12..2025-02-22"),
+        ("what is the rent in March", "2025-03"),
+        ("which expire by the end of 2026", "..2026"),
         ("2023年6月15日谁负责", "2023-06-15"),
         ("去年3月", "2024-03"),
         ("2023年之前", "..2022-12-31"),
@@ -35,7 +39,11 @@ def test_the_days_that_words_stand_for(words, at):
 
 
 @pytest.mark.parametrize(
-    "words", ["on 03/04/2024", "on 31 February 2024", "2024年13月", "in H3 2024", "2024-01-01T25:00"]
+    "words",
+    [
+        *("on 03/04/2024", "on 31 February 2024", "2024年13月", "in H3 2024", "2024-01-01T25:00"),
+        *("in FY22", "in '22", "in Q3", "last summer", "a while ago", "in the 1990s"),
+    ],
 )
 def test_an_unclear_date_is_never_guessed(words):
     with pytest.raises(UnclearDate):
@@ -66,6 +74,7 @@ def test_which_date_is_on_the_bases_own_clock(words, day):
         ("Who are P's direct reports?", "reports to", "object"),
         ("Who is P's boss?", "reports to", "subject"),
         ("Who does P manage?", "reports to", "object"),
+        ("How many suppliers does P have?", "supplies", "object"),
         ("Who does P buy from?", "supplies", "object"),
         ("What is part of P?", "is part of", "object"),
         ("What is P part of?", "is part of", "subject"),
