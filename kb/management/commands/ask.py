@@ -6,6 +6,7 @@ from django.core.management.base import BaseCommand
 
 from kb.ask.chat import Asked, Reply, chat
 from kb.ask.chat.draft import cited_lines
+from kb.ask.search.jobs import indexing
 from kb.ask.tools.lines import quote_line
 from kb.errors import NotFound
 from kb.inputs import parse
@@ -27,6 +28,8 @@ class Command(BaseCommand):
         if base is None:
             raise NotFound(f"There is no such base. `factledger ingest PATH` creates one.{base_list()}")
         questions = [parse(Asked, {"question": text}) for text in (" ".join(options["question"]), *options["then"])]
+        # With no server running, nothing else would.
+        indexing.run(base.id)
         model, conversation = Model(base, report=self._report), None
         for asked in questions:
             if conversation:

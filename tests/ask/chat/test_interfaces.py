@@ -102,6 +102,11 @@ def test_asking_and_following_up_by_keyboard(tab, firm, endpoint):
     assert "Ines Okoro leads" in tab.locator("#quote").inner_text()
 
 
+def test_the_command_indexes_what_is_waiting(firm):
+    call_command("ask", "What does the charter say about dogs?", stdout=(out := StringIO()))
+    assert "Dogs are welcome on Fridays." in out.getvalue()
+
+
 def test_the_command_prints_quotes_and_follows_up(firm, endpoint):
     endpoint.script(picks("leads"))
     call_command("ask", WHO, "--then", "And in 2022?", stdout=(out := StringIO()))
