@@ -10,7 +10,7 @@ from pydantic import BaseModel
 
 from bench.api import BaseApi, HttpFailure, Json, target_of
 from bench.results import percent, share
-from bench.temporal.claims import claimed, invented
+from bench.temporal.claims import claimed, declines, invented
 from bench.temporal.sheet import Question, Sheet
 from kb.errors import Invalid
 from kb.ontology.store import ontology_of
@@ -108,7 +108,7 @@ def ask_in_words(
         text=reply["text"],
         expected=sorted(question.expect),
         claimed=sorted(claim),
-        outcome="error" if error else "right" if is_right else "wrong",
+        outcome="error" if error else "right" if is_right and not declines(reply["text"]) else "wrong",
         error=error,
         ledger_is_right=ledger_is_right,
         invented=invented(reply["text"], names, grounds),

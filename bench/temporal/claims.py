@@ -40,6 +40,11 @@ def claimed(text: str, names: Iterable[str], datatype: str | None, asked_about: 
     return found
 
 
+def declines(text: str) -> bool:
+    """A reply that looked nothing up shows no dates. It is not the answer "nobody"."""
+    return "Dates used" not in text
+
+
 def _mask(number: int) -> str:
     """It starts with a capital, as a sentence does, and has no digit."""
     return f"N{chr(0xF0000 + number)}"

@@ -4,7 +4,7 @@ from io import StringIO
 import pytest
 from django.core.management import call_command
 
-from bench.temporal.claims import claimed, invented
+from bench.temporal.claims import claimed, declines, invented
 from tests.fixtures.talk import picks
 
 NAMES = ["Bo", "Bo Lind", "Ada Moss", "Project Reed", "No. 1 Works"]
@@ -31,6 +31,11 @@ NAMES = ["Bo", "Bo Lind", "Ada Moss", "Project Reed", "No. 1 Works"]
 )
 def test_the_claim_is_scored_and_not_the_words(reply, datatype, claim):
     assert claimed(reply, NAMES, datatype, ["Project Reed"]) == claim
+
+
+def test_a_question_that_was_not_understood_is_not_answered_with_nobody():
+    assert declines("That date can be read two ways. Write the month as a word.")
+    assert not declines("The base has no record of that in 2019.\nDates used: true in 2019, as the base knows it now.")
 
 
 def test_a_name_that_the_tools_did_not_return_is_invented():
