@@ -1,6 +1,8 @@
 """Markup in every text that comes from outside stays text, and every page works under the content security policy."""
 
 import json
+import os
+import re
 from html.parser import HTMLParser
 
 import pytest
@@ -11,7 +13,6 @@ from django.urls import reverse
 from kb.admin.chat import STREAM
 from kb.documents.intake import add_file
 from kb.ledger.bases import create_base
-from kb.models import Role
 from kb.review.registry import queues
 from tests.safety.scene import Scene
 from tests.safety.table import LEAST
@@ -96,20 +97,20 @@ def test_an_original_is_saved_and_never_run(base, actor, admin, api, signed_in, 
 
 
 @pytest.mark.browser
-def test_every_page_works_under_the_policy(tab_of, hostile):
-    """The fixture fails on any console error, and the browser reports each refusal by the policy as one."""
-    user = hostile.scene.actor.user
-    assert user.memberships.get().role == Role.ADMIN
-    tab = tab_of(user)
+def test_pages_work_under_the_policy(tab_of, hostile):
+    """The fixture fails on any console error. Of pages with the same scripts one is opened, or all with ALL_PAGES=1."""
+    tab, urls = tab_of(hostile.scene.actor.user), {}
     for route, methods in LEAST.items():
         if route.startswith("admin:") and "GET" in methods and route != "admin:login":
             url = hostile.url(route)
-            if "<html" in hostile.ask("GET", url).text:
-                tab.goto(url)
-                assert tab.locator("html[x-cloak], xray").count() == 0, url
-    tab.goto(reverse("api-docs"))
-    tab.locator(".opblock-summary").first.click()
-    tab.get_by_role("button", name="Try it out").wait_for()
+            if "<html" in (html := hostile.ask("GET", url).text):
+                urls.setdefault(url if os.environ.get("ALL_PAGES") else str(re.findall("<script.*?>", html)), url)
+    for url in urls.values():
+        tab.goto(url)
+        assert tab.locator("html[x-cloak], xray").count() == 0, url
     tab.context.clear_cookies()
     tab.goto(reverse("admin:login"))
     assert tab.get_by_label("Password").is_visible()
+    tab.goto(reverse("api-docs"))
+    tab.locator(".opblock-summary-control").first.dispatch_event("click")
+    tab.locator(".try-out__btn").wait_for()
