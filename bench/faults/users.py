@@ -82,7 +82,8 @@ class Users:
         self.client.call("PATCH", self.url, _AGENTS_ON)
 
     def _answer(self, chance: random.Random) -> None:
-        queues = [queue["name"] for queue in self.client.rows(f"{self.url}/queues") if queue["waiting"]]
+        listed = self.client.call("GET", f"{self.url}/queues")["results"]
+        queues = [queue["name"] for queue in listed if queue["waiting"]]
         url = f"{self.url}/queues/{chance.choice(queues)}" if queues else ""
         cards = self.client.call("GET", f"{url}?limit=3")["results"] if url else []
         if cards and (card := chance.choice(cards))["choices"]:

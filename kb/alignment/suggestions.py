@@ -51,7 +51,7 @@ def declaration_for(base: Base, suggestion: Suggestion) -> dict[str, Any]:
     return _with_axiom(base, suggestion, True)
 
 
-def answer_suggestion(base: Base, actor: Actor, answer: Answer) -> Action | None:
+def answer_suggestion(base: Base, actor: Actor, answer: Answer, why: str = "") -> Action | None:
     """Returns the action that changed the ontology, if any did."""
     named: dict[str, Any] = {"kind": answer.kind, "property": answer.property}
     with _locked(base, actor) as current:
@@ -62,12 +62,12 @@ def answer_suggestion(base: Base, actor: Actor, answer: Answer) -> Action | None
         if answer.kind == "new_property":
             draft = _draft(current, answer.property)
             if accept:
-                declaration = declare(current, actor, {"properties": [draft.declared.model_dump()]})
+                declaration = declare(current, actor, {"properties": [draft.declared.model_dump()], "why": why})
                 binding = {"kind": "bind", "property": answer.property}
                 bindings = [act(current, actor, binding | {"signature": each.id}).id for each in draft.signatures]
         else:
             body = declaration_for(current, answer)
-            declaration = declare(current, actor, body) if accept else None
+            declaration = declare(current, actor, body | {"why": why}) if accept else None
         current.suggestion_answers.update_or_create(
             defaults={"declaration": declaration, "bindings": bindings}, **named
         )

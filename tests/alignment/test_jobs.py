@@ -2,7 +2,7 @@ import json
 
 import psycopg
 import pytest
-from django.db import connection
+from django.db import IntegrityError, connection
 from django.db.models.functions import Now
 
 from kb.alignment import inquiries
@@ -269,3 +269,16 @@ def test_the_local_models_gloss_is_checked_by_a_closed_question(base, actor, loc
     local({"Firm 0 has its head office in Bergen.": odds})
     alignment.finish(base)
     assert len(facts(base)) == made
+
+
+@pytest.mark.parametrize("fault", [None, IntegrityError])
+def test_a_purge_ends_the_round_and_fails_no_job(base, monkeypatch, fault):
+    def purge(model):
+        Base.objects.update(purged_at=Now())
+        if fault:
+            raise fault
+
+    post(base, "one", PAYS)
+    monkeypatch.setattr(alignment, "steps", lambda base, model: [purge, lambda model: pytest.fail("a stale step ran")])
+    assert alignment.run(base.id)
+    assert (JobState.objects.get(kind="alignment").error, alignment.due().exists()) == ("", True)

@@ -83,21 +83,63 @@ def test_a_home_from_first_command_to_last_stop(shell, settings):
     assert shell.processes() == []
 
 
-def test_it_uses_the_servers_that_the_environment_names(shell, new_database, settings, endpoint):
-    servers = {"DATABASE_URL": new_database("external"), "REDIS_URL": f"{settings.CELERY_BROKER_URL}?virtual_host=1"}
-    serve = shell.serve(**servers, FACTLEDGER_TLS="1", FACTLEDGER_LOG_FORMAT="json")
-    assert status_of(shell) == 200
-    assert status_of(shell, "/api/kbs", **{"X-Forwarded-Proto": "https"}) == 401
-    assert status_of(shell, "/admin/", Host="elsewhere.example") == 400
-    logged = [json.loads(line) for line in serve.output.read_text().splitlines() if line.startswith("{")]
+def test_machines_share_the_servers_and_the_storage_that_the_environment_names(
+    machines, new_database, settings, endpoint
+):
+    front, back, spare = machines
+    storage = {
+        "BACKEND": "django.core.files.storage.FileSystemStorage",
+        "OPTIONS": {"location": str(front.folder / "shared")},
+    }
+    shared = {
+        "DATABASE_URL": new_database("external"),
+        "REDIS_URL": f"{settings.CELERY_BROKER_URL}?virtual_host=1",
+        "FACTLEDGER_STORAGE": json.dumps(storage),
+        "FACTLEDGER_SECRET_KEY": "k" * 50,
+        "FACTLEDGER_LOCAL_EMBEDDING_MODEL": "off",
+    }
+    # All at once, on an empty database.
+    serving = [
+        front.start(
+            "serve", "--port", front.port, "--only", "web", **shared, FACTLEDGER_TLS="1", FACTLEDGER_LOG_FORMAT="json"
+        ),
+        back.start("serve", "--only", "worker", "beat", **shared),
+        spare.start("serve", "--port", spare.port, "--only", "web", "worker", **shared),
+    ]
+    for machine, serve in zip(machines, serving, strict=True):
+        machine.wait_for(serve, "is ready")
+    assert status_of(front, "/admin/", Host="elsewhere.example") == 400
+    logged = [json.loads(line) for line in serving[0].output.read_text().splitlines() if line.startswith("{")]
     assert [line["level"] for line in logged if "elsewhere.example" in line["message"]] == ["ERROR"]
 
-    endpoint.script({"ready": True})
-    code, output = shell.run("doctor", **servers)
-    assert (code, "FAULT" in output) == (0, False)
-    assert not (shell.home / "postgres").exists()
-    assert not valkey_socket(shell.home).exists()
+    headers = {
+        "Authorization": f"Bearer {back.run('token', 'admin', **shared)[1].split()[-1]}",
+        "X-Forwarded-Proto": "https",
+    }
 
-    serve.terminate()
-    assert serve.wait(120) == 0
-    assert shell.processes() == []
+    def call(machine, method, path, **given):
+        with requests.Session() as session:
+            session.trust_env = False
+            return session.request(method, f"http://127.0.0.1:{machine.port}/api/kbs{path}", headers=headers, **given)
+
+    base = call(front, "POST", "", json={"name": "Shared", "governor": False, "errata": False}).json()["id"]
+    endpoint.default = {"statements": [], "ready": True}
+    files = {f"{number}.txt": f"Memo number {number}.".encode() for number in range(6)}
+    added = call(front, "POST", f"/{base}/documents", files=[("file", each) for each in files.items()]).json()[
+        "results"
+    ]
+    assert wait_until(lambda: call(spare, "GET", f"/{base}/status").json()["idle"], 120)
+    log = call(spare, "GET", f"/{base}/actions").json()["results"]
+    assert sorted(one["document"] for one in log if one["kind"] == "read_document") == [one["id"] for one in added]
+    assert len(endpoint.requests) == len(files)
+    for machine in (front, spare):
+        assert call(machine, "GET", f"/{base}/documents/{added[0]['id']}/original").content == files["0.txt"]
+
+    code, output = front.run("doctor", **shared)
+    assert (code, "FAULT" in output) == (0, False)
+    for serve in serving:
+        serve.terminate()
+    for machine, serve in zip(machines, serving, strict=True):
+        assert (serve.wait(120), machine.processes()) == (0, [])
+        kept = [machine.home / "postgres", machine.home / "secret-key", valkey_socket(machine.home)]
+        assert [path for path in kept if path.exists()] + list((machine.home / "files").iterdir()) == []

@@ -4,7 +4,7 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from django.db import OperationalError, connection
+from django.db import IntegrityError, OperationalError, connection, connections, transaction
 
 from config.runtime.process import wait_until
 from kb.documents.chunks import chunks
@@ -12,9 +12,10 @@ from kb.documents.versions import post_document
 from kb.ledger.bases import create_base
 from kb.ledger.declarations import declare
 from kb.ledger.drafts import DocumentDraft
+from kb.ledger.sql import rows
 from kb.models import ModelCall, Reading
 from kb.reading import jobs, leases, tasks, versions
-from kb.reading.sharing import Readers, Requests
+from kb.reading.sharing import Readers, Requests, turn_to_land
 from tests.reading.stand_in import (
     after_first_chunk,
     asked_about,
@@ -217,3 +218,49 @@ def test_a_freed_request_goes_to_the_base_that_holds_the_fewest(settings):
         wait_until(lambda: served, 30)
         requests.give_back(1)
     assert served == [2, 1]
+
+
+@pytest.mark.django_db(transaction=True)
+def test_the_sweep_neither_waits_for_a_long_write_nor_takes_its_reading(post, sent):
+    def sweep():
+        try:
+            rows("SELECT set_config('lock_timeout', '5s', false)")
+            tasks.sweep()
+        finally:
+            rows("SELECT set_config('lock_timeout', '0', false)")
+            connection.close()
+
+    reading = post(sections(1))
+    lease = leases.take(reading.id)
+    make_due(reading)
+    with transaction.atomic(), ThreadPoolExecutor(1) as other:
+        lease.release(Reading.State.DONE)
+        other.submit(sweep).result()
+    assert Reading.objects.get().state == "done"
+
+
+@pytest.mark.django_db(transaction=True)
+def test_a_reader_that_waits_to_land_holds_no_connection():
+    held = []
+
+    def land():
+        held.append(connections["default"])
+        connection.ensure_connection()
+        held.append(connection.connection)
+        with turn_to_land(1):
+            pass
+
+    with ThreadPoolExecutor(1) as other, turn_to_land(1):
+        landing = other.submit(land)
+        assert wait_until(lambda: len(held) == 2 and held[0].connection is None, 30)
+        assert not landing.done()
+
+
+def test_a_reading_that_is_taken_away_under_its_worker_is_no_fault(post, monkeypatch, caplog):
+    def purged(lease, changed):
+        Reading.objects.all().delete()
+        raise IntegrityError
+
+    monkeypatch.setattr(versions, "read_version", purged)
+    assert jobs.read(post(sections(1)).id)
+    assert not caplog.records

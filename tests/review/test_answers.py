@@ -30,9 +30,9 @@ class Desk:
         rows = queue.in_order(self.base, Filter(**wanted))
         return cards_of(self.base, queue, list(rows))
 
-    def answer(self, name, choice, **values):
+    def answer(self, name, choice, why="", **values):
         card = self.cards(name)[0]
-        return answer_item(self.base, self.actor, queue_named(name), Seen(card.key, card.stamp), choice, values)
+        return answer_item(self.base, self.actor, queue_named(name), Seen(card.key, card.stamp), choice, values, why)
 
     def answer_all(self, name, choice):
         seen = [Seen(card.key, card.stamp) for card in self.cards(name)]
@@ -195,7 +195,8 @@ def test_a_suggestion_needs_an_admin_and_its_several_actions_are_undone_as_one(d
     post(base, "one", *(phrased(f"Ida {n}/person", "mentors", "Bo/person") for n in range(3)))
     with pytest.raises(Forbidden):
         Desk(base, Actor(editor)).answer("suggestions", "accept")
-    accepted = desk.answer("suggestions", "accept")
+    accepted = desk.answer("suggestions", "accept", why="It keeps coming up.")
+    assert base.actions.filter(kind="declare").latest("id").why == "It keeps coming up."
     assert (len(desk.facts()), desk.cards("suggestions")) == (3, [])
     with pytest.raises(Forbidden):
         undo_answer(base, Actor(editor), accepted.id)

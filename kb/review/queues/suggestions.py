@@ -69,7 +69,7 @@ class Suggestions(Queue[Offer]):
 
     def answer(self, base: Base, actor: Actor, row: Offer, answer: Answer) -> None:
         given = {"kind": row.kind, "property": row.property, "answer": answer.choice.name}
-        suggestions.answer_suggestion(base, actor, parse(suggestions.Answer, given))
+        suggestions.answer_suggestion(base, actor, parse(suggestions.Answer, given), answer.why)
 
     def reopen(self, base: Base, key: str) -> None:
         offer = base.offers.get(id=key)
