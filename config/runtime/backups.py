@@ -170,7 +170,8 @@ def _run(program: str, *options: str, **streams: Any) -> None:
     address = database_address(settings.FACTLEDGER_HOME)
     # Any user can read a command line.
     password = {"PGPASSWORD": address.pop("password")} if "password" in address else {}
-    command = [installed_programs(settings.FACTLEDGER_CACHE) / program, "-w", "-d", make_conninfo(**address), *options]
+    path = str(installed_programs(settings.FACTLEDGER_CACHE) / program)
+    command = [path, "-w", "-d", make_conninfo(**address), *options]
     done = subprocess.run(command, env=os.environ | password, stderr=subprocess.PIPE, text=True, **streams)
     if done.returncode:
         raise Invalid(done.stderr.strip() or f"{program} was killed.")
