@@ -1,6 +1,7 @@
 """`bench_speed` starts this with a home of the benchmark's own, and its options as JSON."""
 
 import os
+import signal
 import sys
 
 import django
@@ -10,6 +11,8 @@ from kb.errors import Refused
 
 if __name__ == "__main__":
     os.environ["DJANGO_SETTINGS_MODULE"] = "config.settings"
+    # So that the servers which it started are stopped.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     django.setup()
     from bench.speed.result import Options
     from bench.speed.run import run

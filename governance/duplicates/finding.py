@@ -48,12 +48,9 @@ def by_spelling(base: Base, names: Sequence[Named]) -> Iterator[Likeness]:
 
 def by_meaning(base: Base, names: Sequence[Named]) -> Iterator[Likeness]:
     """Each name's nearest neighbour only. Numbered names are left out: to a model, a whole series means the same."""
-    nearest = {
-        one.alias: entity
-        for one in names
-        if one.own_name and one.alias == one.entity and not parse(one.name).numbers
-        if (entity := _standing_out(neighbours(base, base.head, one.entity, limit=2)))
-    }
+    asked = [one.entity for one in names if one.own_name and one.alias == one.entity and not parse(one.name).numbers]
+    found = neighbours(base, base.head, asked, limit=2)
+    nearest = {one: other for one, alike in found.items() if (other := _standing_out(alike))}
     entities = entities_of(nearest.values())
     for one, other in nearest.items():
         if other in entities and not parse(entities[other].name).numbers:

@@ -17,8 +17,8 @@ class _Given(models.Expression):
         super().__init__(models.Field())
         self.place = place
 
-    def as_sql(self, compiler: Any, connection: Any) -> tuple[str, list[Any]]:
-        return "%s", [self]
+    def as_sql(self, compiler: Any, connection: Any) -> tuple[str, tuple[Any, ...]]:
+        return "%s", (self,)
 
 
 def among(column: str, ids: Any) -> models.Func:
@@ -35,7 +35,7 @@ def spelled_once(build: Callable[..., "models.QuerySet[Any, Row]"]) -> Callable[
     """
 
     @lru_cache(maxsize=64)
-    def spell(absent: tuple[bool, ...], **shape: Any) -> tuple[Any, Any, str, Any]:
+    def spell(absent: tuple[bool, ...], **shape: Any) -> tuple[Any, ...]:
         found = build(*(None if is_absent else _Given(place) for place, is_absent in enumerate(absent)), **shape)
         compiler = found.query.get_compiler(DEFAULT_DB_ALIAS)
         return found, compiler, *compiler.as_sql()

@@ -1,3 +1,4 @@
+import signal
 import subprocess
 from argparse import ArgumentParser
 from contextlib import nullcontext
@@ -46,6 +47,7 @@ class Command(BaseCommand):
         with nullcontext(_claimed(home)) if home else TemporaryDirectory(prefix="factledger-speed-") as folder:
             command = [*python_module("bench.speed"), options.model_dump_json()]
             with subprocess.Popen(command, env=variables_for(Path(folder))) as run:
+                signal.signal(signal.SIGTERM, lambda *_: run.terminate())
                 try:
                     run.wait()
                 except KeyboardInterrupt:

@@ -26,15 +26,16 @@ _CANDIDATES = 300
 # Shares of the typed name's trigrams. The strict one comes first, so that weak candidates cannot crowd out good ones.
 _SHARED_TRIGRAMS = (0.6, 0.4, 0.2)
 _DIGITS = re.compile(r"\d+")
-_OWN_VECTOR = """
-    SELECT vector::text FROM kb_entry e JOIN kb_embedding v USING (base_id, digest)
-    WHERE e.alias_id = %s AND base_id = %s AND v.model_id = %s AND is_name
-"""
 _NEIGHBOURS = """
-    SELECT entity_id, similarity FROM {near} near,
+    SELECT entity, entity_id, similarity FROM unnest(%(entities)s::bigint[]) entity,
+        LATERAL (
+            SELECT vector FROM kb_entry e JOIN kb_embedding v USING (base_id, digest)
+            WHERE e.alias_id = entity AND base_id = %(base)s AND v.model_id = %(model)s AND is_name LIMIT 1
+        ) own,
+        LATERAL {near} near,
         LATERAL (SELECT alias_id FROM kb_entry WHERE base_id = %(base)s AND digest = near.digest OFFSET 0) e,
         LATERAL (SELECT entity_id FROM {identities} i WHERE alias_id = e.alias_id AND own_name OFFSET 0) i
-    WHERE entity_id <> %(entity)s
+    WHERE entity_id <> entity
 """
 
 
@@ -104,17 +105,20 @@ def _matching_trigrams(share: float) -> AbstractContextManager[None]:
     return planning({"pg_trgm.word_similarity_threshold": share, "enable_seqscan": "off", "enable_indexscan": "off"})
 
 
-def neighbours(base: Base, moment: datetime, entity_id: int, limit: int = 10) -> list[tuple[int, float]]:
-    """The entities whose names mean most nearly the same, each with its similarity. None until it is embedded."""
+def neighbours(
+    base: Base, moment: datetime, entities: list[int], limit: int = 10
+) -> dict[int, list[tuple[int, float]]]:
+    """For each entity that is embedded, those whose names mean most nearly the same, with their similarity."""
     model_id = progress_of(base).model_id
-    own = rows(_OWN_VECTOR, [entity_id, base.id, model_id])
-    if not (model_id and own):
-        return []
-    identities = recorded_at(Identity, moment)
-    near = nearest(base, model_with(model_id), "%(vector)s", 10 * limit, is_name=True)
+    if not (model_id and entities):
+        return {}
+    near = nearest(base, model_with(model_id), "own.vector", 10 * limit, is_name=True)
     with scanning():
         found = rows(
-            _NEIGHBOURS.format(near=near, identities=identities),
-            {"vector": own[0][0], "base": base.id, "entity": entity_id},
+            _NEIGHBOURS.format(near=near, identities=recorded_at(Identity, moment)),
+            {"entities": entities, "base": base.id, "model": model_id},
         )
-    return sorted(dict(sorted(found, key=itemgetter(1))).items(), key=itemgetter(1), reverse=True)[:limit]
+    alike: dict[int, dict[int, float]] = {}
+    for entity, other, similarity in sorted(found, key=itemgetter(2), reverse=True):
+        alike.setdefault(entity, {}).setdefault(other, similarity)
+    return {entity: list(others.items())[:limit] for entity, others in alike.items()}

@@ -64,7 +64,7 @@ def test_python_and_postgres_drop_the_same_accents(ledger):
 
 def test_neighbours_are_the_names_nearest_in_meaning(named, indexed):
     norvik = named.entity("Norvik")
-    assert neighbours(named.base, named.now(), norvik) == []
+    assert neighbours(named.base, named.now(), [norvik]) == {}
     indexed(named.base)
-    (nearest, similarity), _ = neighbours(named.base, named.now(), norvik, limit=2)
+    (nearest, similarity), _ = neighbours(named.base, named.now(), [norvik], limit=2)[norvik]
     assert nearest == named.entity("Norvik Marine") and 0.5 < similarity < 0.9
