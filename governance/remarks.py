@@ -7,6 +7,11 @@ WORDINGS = (
     gettext_noop("Its confidence is %(confidence)d%%, and it acts alone from %(needed)d%%."),
     gettext_noop("Only a person merges such names. %(caution)s"),
     gettext_noop("It could not be applied: %(cause)s"),
+    gettext_noop("The model finds that a reason which a person gave speaks against it."),
+    gettext_noop("The model does not bear this out."),
+    gettext_noop("This local model has not been measured on this kind of action, so it only proposes."),
+    gettext_noop("This local model has not proved right often enough on this kind of action."),
+    gettext_noop("The two questions do not both clearly say no."),
     gettext_noop("That item has been settled or has changed since the governor saw it."),
     # Duplicates.
     gettext_noop("Are “%(name)s” and “%(other)s” the same?"),
