@@ -14,6 +14,10 @@ import psycopg
 import pytest
 from django.conf import settings
 
+# pytest-django has then read the settings already, and the fixtures below would replace a real home's database.
+if settings.configured and not settings.FACTLEDGER_HOME.name.startswith("factledger-test-"):
+    raise pytest.UsageError("Unset DJANGO_SETTINGS_MODULE and leave out --ds: the tests make a home of their own.")
+
 # Whatever the shell says, tests never touch a real database, broker or model.
 for variable in os.environ.keys() - {"FACTLEDGER_CACHE", "FACTLEDGER_CONDA_CHANNEL"}:
     if variable.startswith(("FACTLEDGER_", "OPENAI_", "DATABASE_URL", "REDIS_URL")):
