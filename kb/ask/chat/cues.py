@@ -37,7 +37,7 @@ ARRIVAL = _cue(
     r"\b(?:before|prior\s+to|since)\s+(?:the|that)\s+(?:last\s+|latest\s+)?(?:correction|merge|deletion|update|upload)\b",
     "在?(?:收到)?(?:更正|纠正|修正|更新)(?:到达|送达)?[之以]?前",
 )
-IN_CHINESE = _cue("谁|什么|吗|呢|多少|哪|是否|几|何时|记住|怎么|介绍")
+IN_CHINESE = _cue("谁|什么|吗|呢|多少|哪|是否|是不是|几|何时|记住|怎么|介绍")
 YES_OR_NO = _cue(
     r"(?:^|,)\W*(?:and\s+|so\s+)?(?:is|are|was|were|does|do|did|has|have|had|will)\b(?!.*\b(?:who|what|which|when|where|how|or)\b)",
     r"\bwhether\b|是否|是不是|吗",

@@ -59,7 +59,10 @@ class Understanding:
         query, rest = self.query, question.rest
         kind = cast(Ask | None, cues.kind_of(masked))
         query.ask = kind or "fact"
-        if not (referred or question.known or question.unknown) and cues.PERSON_PRONOUN.search(masked):
+        # After a name that the base lacks, "it" is that name.
+        follows_an_unknown = previous and previous.has_unknown_name and cues.OTHER_PRONOUN.search(masked)
+        has_pronoun = follows_an_unknown or cues.PERSON_PRONOUN.search(masked)
+        if has_pronoun and not (referred or question.known or question.unknown):
             return Query(ask="chat")
         query.is_yes_or_no, query.is_count, query.is_when, query.is_first, query.is_negated = (
             bool(cue.search(rest)) for cue in (cues.YES_OR_NO, cues.COUNT, cues.WHEN, cues.FIRST, cues.NEGATED)

@@ -78,6 +78,8 @@ def test_a_name_is_not_silently_taken_for_another(first_line, talk, firm):
 
 def test_a_follow_up_takes_only_what_it_leaves_out(talk):
     assert talk("What does she earn?")[0].startswith("I answer from")
+    talk("Who leads Project Zebra?")
+    assert talk("Who led it in 2022?")[0].startswith("I answer from")
     talk("Who leads Project Reed?")
     assert talk("When did he start?")[0] == "From 6 March 2023 onwards."
     assert talk("who leads project zebra", picks("leads"))[1] == "This is what the base has:"
