@@ -19,7 +19,7 @@ demo serve: install
 	@.venv/bin/factledger $@ --port $(PORT)
 
 test: install-dev
-	.venv/bin/python -m pytest
+	.venv/bin/python -m pytest --numprocesses auto --maxprocesses 4 --dist worksteal
 
 lint: install-dev
 	$(UV) lock --check

@@ -59,6 +59,7 @@ def remember(base: Base, actor: Actor, memory: Memory, via: str) -> list[Pending
 
 
 def keep(base: Base, actor: Actor, draft: StatementDraft, ontology: Ontology, via: str) -> Pending:
+    assert actor.user
     statement = draft.model_dump(mode="json", by_alias=True, exclude_defaults=True)
     return waiting(base).filter(statement=statement).first() or base.pending.create(
         user=actor.user, via=via, statement=statement, sentence=_sentence(draft, ontology)

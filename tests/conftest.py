@@ -15,7 +15,7 @@ import pytest
 from django.conf import settings
 
 # pytest-django has then read the settings already, and the fixtures below would replace a real home's database.
-if settings.configured and not settings.FACTLEDGER_HOME.name.startswith("factledger-test-"):
+if settings.configured:
     raise pytest.UsageError("Unset DJANGO_SETTINGS_MODULE and leave out --ds: the tests make a home of their own.")
 
 # Whatever the shell says, tests never touch a real database, broker or model.
@@ -27,6 +27,8 @@ os.environ["DJANGO_SETTINGS_MODULE"] = "config.settings"
 atexit.register(shutil.rmtree, os.environ["FACTLEDGER_HOME"], ignore_errors=True)
 
 django.setup()
+# Each parallel worker starts from this environment, and needs a home of its own.
+del os.environ["DJANGO_SETTINGS_MODULE"]
 settings.PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
 # Otherwise every test client lists all static files anew.
 settings.WHITENOISE_AUTOREFRESH = True
@@ -48,7 +50,7 @@ def django_db_setup(django_db_setup, migrated_cluster):
 
     if migrated_cluster.exists():
         return
-    for outdated in migrated_cluster.parent.glob("[!.]*"):
+    for outdated in set(migrated_cluster.parent.glob("[!.]*")) - {migrated_cluster}:
         shutil.rmtree(outdated, ignore_errors=True)
     database, draft = settings.DATABASES["default"], migrated_cluster.with_name(f".{os.getpid()}")
     program = installed_programs(settings.FACTLEDGER_CACHE) / "pg_basebackup"
@@ -64,13 +66,12 @@ def django_db_modify_db_settings(migrated_cluster):
     """pytest-django asks for this before it creates the test database."""
     from config.runtime.services import Services
 
-    data = settings.FACTLEDGER_HOME / "postgres"
-    try:
-        shutil.copytree(migrated_cluster, data)
+    draft = settings.FACTLEDGER_HOME / "copied"
+    with suppress(OSError):  # There is none yet, and a new cluster is made.
+        shutil.copytree(migrated_cluster, draft)
         if os.geteuid() == 0:
-            subprocess.run(["chown", "-R", "nobody:", data], check=True)
-    except OSError:
-        shutil.rmtree(data, ignore_errors=True)
+            subprocess.run(["chown", "-R", "nobody:", draft], check=True)
+        draft.rename(settings.FACTLEDGER_HOME / "postgres")
     with Services(settings.FACTLEDGER_HOME).in_use():
         database = settings.DATABASES["default"]
         address = {key: database[key.upper()] for key in ("host", "port", "user")}
