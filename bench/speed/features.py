@@ -30,8 +30,8 @@ from kb.models import Base, Fact
 BASE = "features"
 MOST_EMBEDDED = 100_000
 _FEWEST_RUNS, _MOST_RUNS, _SECONDS_OF_RUNS = 4, 200, 0.3
-# The jobs that follow a base's growth must finish, or no later figure would mean anything.
-_CATCHING_UP_SECONDS = 86_400
+# Indexing must finish, or no figure of search would mean anything.
+_INDEXING_SECONDS = 86_400
 _TABLES = """
     SELECT relname, pg_total_relation_size(relid) FROM pg_stat_user_tables WHERE n_live_tup > 0 ORDER BY 2 DESC LIMIT 15
 """
@@ -64,7 +64,10 @@ def measure(user: User, size: int, found: Size, options: Options, show: Show) ->
 
     with _embedder(size):
         growth.vacuum()
-        run("jobs", Operation(partial(tasks.catch_up, suffix="growth"), False), Http(user, None), _CATCHING_UP_SECONDS)
+        for kind in tasks.job_kinds():
+            limit = options.limit if kind == "duplicates" else _INDEXING_SECONDS
+            if not run(kind, Operation(partial(tasks.catch_up, kind, "growth"), False), Http(user, None), limit):
+                tasks.pass_over_names(base)
         growth.vacuum()
         found.table_bytes = dict(rows(_TABLES))
         ((found.database_bytes,),) = rows("SELECT pg_database_size(current_database())")

@@ -9,10 +9,11 @@ from bench.speed.scene import Scene
 from errata.job import errata
 from errata.models import Bookmark
 from governance.governor.job import govern as governor
+from governance.models import Comparison
 from kb.errors import Refused
 from kb.jobs import Job, all_jobs, job_named
 from kb.llm.client import Model
-from kb.models import Base, Document, Reading
+from kb.models import Base, Document, Identity, Reading
 from kb.reading import jobs as reading
 
 MOST_PAGES = 500
@@ -39,21 +40,29 @@ def _finish(job: Job, base: Base) -> None:
         raise Refused(error)
 
 
-def catch_up(scene: Scene, suffix: str) -> None:
-    """Every job but the agents, which are off. Each is timed if it has work."""
-    for job in (
-        job_named(kind) for kind in dict.fromkeys(["indexing", "embedding", *(one.kind for one in all_jobs())])
-    ):
-        if not job.is_idle(scene.base):
-            with scene.timed(f"task.{job.kind}_{suffix}"):
-                _finish(job, scene.base)
+def job_kinds() -> list[str]:
+    """Each after those that it would otherwise run as part of itself."""
+    return list(dict.fromkeys(["indexing", "embedding", *(job.kind for job in all_jobs())]))
+
+
+def catch_up(kind: str, after: str, scene: Scene) -> None:
+    if not (job := job_named(kind)).is_idle(scene.base):
+        with scene.timed(f"task.{kind}_{after}"):
+            _finish(job, scene.base)
+
+
+def pass_over_names(base: Base) -> None:
+    """Those that the search for duplicates has not reached, which would otherwise count as the next note's."""
+    last = Identity.objects.filter(base=base).latest("id").id
+    Comparison.objects.update_or_create(base=base, defaults={"spelling": last, "meaning": last})
 
 
 def note(scene: Scene) -> None:
     Bookmark.objects.update_or_create(base=scene.base, defaults={"seen": scene.base.actions.latest("id").id})
     body = {"name": f"memo {uuid4()}", "date": "2026-06-01", "text": _sentences(scene, 8)}
     _read(scene, "task.read_note", scene.api("post_note", "POST", "documents", body)["id"])
-    catch_up(scene, "note")
+    for kind in job_kinds():
+        catch_up(kind, "note", scene)
     this = Base.objects.filter(id=scene.base.id)
     this.update(errata=True)
     try:
