@@ -8,10 +8,11 @@ from django.utils.translation import gettext_lazy as _
 from errata import applying, causes
 from errata.models import Kind, Outcome, Verdict
 from errata.verdicts import open_evidence, waiting_verdicts
+from governance.answers import answer_again
 from kb.admin.remarks import remark
 from kb.ledger.describe import FactView, describe_facts
 from kb.ledger.write import Actor
-from kb.models import Base, Fact
+from kb.models import Base, Fact, Ruling
 from kb.ontology.schema import Ontology
 from kb.ontology.starter_words import claim_words
 from kb.ontology.store import ontology_of
@@ -82,6 +83,9 @@ class Held(_Verdicts):
 
     def reopen(self, base: Base, key: str) -> None:
         Verdict.objects.filter(base=base, id=key).update(action=None, agreed=None, answered_by=None, answered_at=None)
+
+    def restore(self, base: Base, ruling: Ruling) -> None:
+        answer_again(Verdict.objects.all(), ruling, ruling.action_id, agrees=True)
 
 
 class Applied(_Verdicts):

@@ -12,7 +12,7 @@ from governance.models.answerable import Answerable
 from kb.errors import NotFound
 from kb.ledger.actions import act
 from kb.ledger.write import Actor, lock_base
-from kb.models import Action, Base
+from kb.models import Action, Base, Ruling
 
 Row = TypeVar("Row", bound=Answerable)
 
@@ -50,6 +50,12 @@ def answering(rows: QuerySet[Row], base: Base, actor: Actor, row_id: int, *, agr
         yield row
         row.agreed, row.answered_by, row.answered_at = agrees, actor.user, timezone.now()
         row.save()
+
+
+def answer_again(rows: QuerySet[Row], ruling: Ruling, action_id: int, *, agrees: bool) -> None:
+    """For an answer that was undone and then restored. `action_id` is what it did."""
+    given = {"answered_by": ruling.action.user_id, "answered_at": ruling.action.at}
+    rows.filter(base=ruling.base_id, id=ruling.item, agreed=None).update(action=action_id, agreed=agrees, **given)
 
 
 def take_back(rows: QuerySet[Row], base: Base, actor: Actor, row_id: int, why: str | None = None) -> Row:

@@ -44,6 +44,7 @@ class Namesakes(Queue[Conflict]):
     tab = "duplicates"
     title = _("One name, two things?")
     purpose = _("When documents give one name two dates of birth, or the like, it waits here.")
+    repeats = True
     searched = ("old__subject__name",)
     property_field = "old__property"
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from django.db.models import QuerySet
 from django.utils.translation import gettext_lazy as _
 
-from governance.answers import answering
+from governance.answers import answer_again, answering
 from governance.governor import decisions
 from governance.governor.items import DATE_FIELDS, KINDS
 from governance.models import Decision, Topic
@@ -14,7 +14,7 @@ from kb.admin.remarks import remark
 from kb.admin.summaries import in_language
 from kb.ledger.actions import act
 from kb.ledger.write import Actor
-from kb.models import Action, Base
+from kb.models import Action, Base, Ruling
 from kb.periods import period
 from kb.review.cards import Answer, Card, Choice, Exhibit, Field, Proposal, Quote, Sentence, Words
 from kb.review.queue import Queue, ids_in
@@ -47,11 +47,18 @@ class _DecisionQueue(Queue[Decision]):
     def reopen(self, base: Base, key: str) -> None:
         decisions.reopen(base, int(key))
 
+    def restore(self, base: Base, ruling: Ruling) -> None:
+        # An override of what was applied is a batch: the revert, and then the person's action.
+        *_before, done = ruling.action.arguments.get("parts") or [ruling.action_id]
+        if ruling.choice != "revert":
+            answer_again(Decision.objects.all(), ruling, done, agrees=ruling.choice == "accept")
+
 
 class Proposed(_DecisionQueue):
     name = "agent"
     title = _("Proposed")
     purpose = _("What the governor would do waits here when it is unsure, a check fails, or much depends on it.")
+    repeats = True
 
     def waiting(self, base: Base) -> QuerySet[Decision]:
         return decisions.waiting(base).exclude(kind="")
@@ -74,7 +81,8 @@ class Proposed(_DecisionQueue):
         if answer.choice.name == "accept":
             decisions.accept(base, actor, row.id, answer.why)
             return
-        agrees = answer.choice.name == row.kind and set(answer.values.values()) <= {row.date}
+        # A merge under the other name agrees with a proposal to merge.
+        agrees = answer.action["kind"] == row.kind and set(answer.values.values()) <= {row.date}
         with answering(self.waiting(base), base, actor, row.id, agrees=agrees) as decision:
             decision.action = act(base, actor, answer.action)
 

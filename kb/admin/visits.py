@@ -19,7 +19,7 @@ from kb.admin.site import site
 from kb.errors import Refused
 from kb.ledger.write import Actor
 from kb.models import Base, Role
-from kb.review.registry import counts
+from kb.review.registry import counts, total
 from kb.switches import tripped
 
 View = Callable[..., HttpResponseBase]
@@ -87,7 +87,7 @@ class BaseVisit(Visit):
     def _frame(self, crumbs: Sequence[Crumb]) -> dict[str, Any]:
         return {
             "crumbs": [(self.base.name, self.url("base")), *crumbs],
-            "sidebar_navigation": base_groups(self.request, self.base, self.role, sum(self.waiting.values())),
+            "sidebar_navigation": base_groups(self.request, self.base, self.role, total(self.waiting)),
             "tripped_fuses": tripped(self.base),
             "section_tabs": section_tabs(self.request, self.base),
         }

@@ -9,7 +9,7 @@ from django.utils.translation import gettext_lazy as _
 from kb.inputs import MAX_ID, Input, Prose
 from kb.ledger.actions import act
 from kb.ledger.write import Actor
-from kb.models import Base
+from kb.models import Base, Ruling
 from kb.review.cards import Answer, Card, Proposal, Words
 
 Row = TypeVar("Row", bound=Model)
@@ -47,6 +47,8 @@ class Queue(Generic[Row]):
     purpose: ClassVar[Words]
     # False for a list of what is already done, and can be reverted. It is left out of the counts.
     waits: ClassVar[bool] = True
+    # Each of its items waits in another queue too, so it is left out of the total.
+    repeats: ClassVar[bool] = False
 
     base_field: ClassVar[str] = "base"
 
@@ -92,6 +94,9 @@ class Queue(Generic[Row]):
 
     def reopen(self, base: Base, key: str) -> None:
         """An answer given through `answer` was reverted, from any page, and so were its actions: let it wait again."""
+
+    def restore(self, base: Base, ruling: Ruling) -> None:
+        """After `reopen`, that revert was itself reverted: the answer's actions stand again, so let it stop waiting."""
 
     def proposals(self, base: Base, queue: str, keys: Sequence[str]) -> Mapping[str, Proposal]:
         """For an agent's queue: what it proposes for these items of another queue, to show on their own cards."""

@@ -52,6 +52,11 @@ def counts(base: Base) -> dict[str, int]:
     return dict(zip((name for name, queue in queues().items() if queue.waits), found, strict=True))
 
 
+def total(counted: Mapping[str, int]) -> int:
+    """An item that waits in two queues counts once."""
+    return sum(count for name, count in counted.items() if not queues()[name].repeats)
+
+
 def tabs(base: Base, counted: Mapping[str, int] | None = None) -> list[Tab]:
     counted = counts(base) if counted is None else counted
     members = {name: [queue for queue in queues().values() if queue.tab == name] for name in TABS}

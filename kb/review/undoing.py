@@ -63,3 +63,5 @@ def _follow(revert: Action, queue: Queue[Any], ruling: Ruling) -> None:
         with suppress(Refused):
             row, card = waiting_card(base, Actor(revert.user), queue, Seen(key))
             queue.answer(base, Actor(revert.user), row, answer_to(card, ruling.choice, {}))
+    elif ruling.action.active:
+        queue.restore(base, ruling)

@@ -134,3 +134,11 @@ def test_lists_take_the_same_queries_however_long(ledger, rereader, signed_in, a
     assert len(rereader.run({"Ida | serves": RETRACT}, agrees=False)) == 5
     ledger.now()
     assert counts() == few
+
+
+def test_an_addition_that_is_undone_and_restored_cannot_be_applied_twice(ledger, member, held, answer):
+    retraction, addition = held
+    action = answer_item(ledger.base, Actor(member), Held(), Seen(str(addition.id)), "apply")
+    ledger.revert(ledger.revert(action.id))
+    assert list(Held().waiting(ledger.base)) == [retraction]
+    assert answer(addition, "apply").status_code == 404

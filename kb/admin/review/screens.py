@@ -13,7 +13,7 @@ from kb.admin.review.outcomes import Outcome, outcomes_of
 from kb.admin.review.places import Place
 from kb.admin.review.showing import bulk_choices, shown_cards, shown_choices
 from kb.ontology.store import ontology_of
-from kb.review.registry import cards_of, tabs
+from kb.review.registry import cards_of, tabs, total
 from kb.review.undoing import last_answer
 
 _LISTED = 25
@@ -65,7 +65,7 @@ def _frame(place: Place, counts: Mapping[str, int]) -> dict[str, Any]:
     return {
         "place": place,
         "queue": queue,
-        "total": sum(counts.values()),
+        "total": total(counts),
         "tabs": every_tab,
         "siblings": [(each, counts.get(each.name)) for each in siblings],
         "next_queue": next((other for other in others if counts.get(other.name)), None),
