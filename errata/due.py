@@ -5,10 +5,8 @@ from collections.abc import Sequence
 from django.db.models import Q, QuerySet
 
 from errata.models import Account, Bookmark
+from kb.agents import MOST_FAILURES
 from kb.models import Action, Base, Definition, Document, Rule, Statement
-
-# After this many unreadable replies in a row, a document waits for a person's Retry or for new facts.
-MOST_FAILURES = 3
 
 _ON_DOCUMENTS = ("add_document", "read_document")
 _ON_RULES = ("bind", "imply", "gloss")

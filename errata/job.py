@@ -3,25 +3,24 @@
 from collections.abc import Iterator
 from functools import partial
 
-from django.db.models import QuerySet
 from django.utils.translation import gettext_lazy as _
 
 from errata import due
 from errata.run import review
-from kb.jobs import Job, JobView, Step
+from kb.agents import AgentJob
+from kb.jobs import Step
 from kb.llm.client import Model
 from kb.models import Base
+from kb.switches import ERRATA
 
 _DOCUMENTS_A_ROUND = 200
 
 
-class Errata(Job):
+class Errata(AgentJob):
     kind = "errata"
+    agent = ERRATA
     title = _("Rereading documents against their facts")
     after = ("alignment",)
-
-    def bases(self) -> QuerySet[Base]:
-        return Base.objects.filter(errata=True)
 
     def has_work(self, base: Base) -> bool:
         return due.due_accounts(base).exists() or due.is_behind(base)
@@ -35,17 +34,11 @@ class Errata(Job):
             yield from (partial(_step, account) for account in found)
             last = found[-1]
 
-    def describe(self, base: Base) -> JobView:
-        """A document that it gave up on shows as a failure, but does not make the job rest."""
-        view = super().describe(base)
-        failed = due.given_up(base).first() if base.errata and view["status"] == "idle" else None
-        return {"status": "failed", "note": "", "error": failed.error} if failed else view
+    def why_given_up(self, base: Base) -> str | None:
+        return due.given_up(base).values_list("error", flat=True).first()
 
-    def retry(self, base: Base) -> None:
-        if due.given_up(base).update(failures=0):
-            self.wake(base)
-        else:
-            super().retry(base)
+    def take_up_again(self, base: Base) -> bool:
+        return bool(due.given_up(base).update(failures=0))
 
 
 def _step(account_id: int, model: Model) -> None:

@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 
 from errata import causes
 from errata.account import PURPOSES, accounts_of, totals
-from errata.due import MOST_FAILURES, due_accounts
+from errata.due import due_accounts
 from errata.models import Kind, Verdict
 from errata.models.verdicts import STATUSES
 from errata.verdicts import find_verdicts
@@ -16,6 +16,7 @@ from governance.panel import agent_panel
 from kb.admin.paging import Page, number_in, paged
 from kb.admin.parts import Part
 from kb.admin.visits import BaseVisit, base_page
+from kb.agents import MOST_FAILURES
 from kb.errors import Invalid
 from kb.models import Document, Role
 from kb.switches import ERRATA

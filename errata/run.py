@@ -11,7 +11,6 @@ from errata.account import charge
 from errata.applying import present_body
 from errata.checks import Change, Checks, Refusal
 from errata.closed import ClosedQuestions
-from errata.due import MOST_FAILURES
 from errata.flags import Item, unreviewed
 from errata.models import Account, Kind, Outcome, Verdict
 from errata.opinions import Opinion, Opinions
@@ -19,10 +18,11 @@ from errata.wording import sentence
 from governance.answers import locked
 from governance.gate import Hold
 from governance.gate.impact import act_unless_held
+from kb.agents import MOST_FAILURES
 from kb.errors import Changed, Invalid, NotFound
 from kb.ledger.write import Actor
 from kb.llm.client import Model
-from kb.llm.errors import BadReply
+from kb.llm.errors import BadReply, TooLong
 from kb.llm.local.weights import Report
 from kb.models import Base, Document
 from kb.models.spelled import spelled_once
@@ -82,8 +82,8 @@ class Run:
         for start in range(0, len(items), protocol.BATCH):
             try:
                 opinions = self._first_vote(items[start : start + protocol.BATCH])
-            except BadReply as error:
-                self.fault = error
+            except (BadReply, TooLong) as error:
+                self.fault = BadReply(str(error))
                 break
             self.malformed += opinions.malformed
             for opinion in opinions.given:
@@ -91,7 +91,7 @@ class Run:
                 if verdict.kind != Kind.KEEP and (change := self._check(checks, opinion, verdict)):
                     changes[change] = verdict
         agreed: Sequence[Change] = ()
-        with suppress(BadReply):
+        with suppress(BadReply, TooLong):
             agreed = self._second_vote(list(changes)) if changes else ()
         for change, verdict in changes.items():
             verdict.outcome, verdict.causes = (

@@ -5,6 +5,7 @@ from typing import Any, Final
 
 from django.db import transaction
 
+from kb.agents import AgentJob
 from kb.jobs import all_jobs
 from kb.models import Action, Base, Fuse
 
@@ -13,7 +14,6 @@ GOVERNOR: Final = "governor"
 ERRATA: Final = "errata"
 AGENTS: Final = (GOVERNOR, ERRATA)
 FUSE_WINDOW = timedelta(days=7)
-_JOBS = {GOVERNOR: "govern", ERRATA: "errata"}
 
 
 @transaction.atomic
@@ -28,7 +28,7 @@ def save_settings(base: Base, **settings: Any) -> None:
                 base=base, agent=agent, defaults={"armed_at": before.head, "tripped_at": None}
             )
             for job in all_jobs():
-                if job.kind == _JOBS[agent]:
+                if isinstance(job, AgentJob) and job.agent == agent:
                     job.wake(base)
 
 
@@ -46,14 +46,18 @@ def tripped(base: Base) -> dict[str, datetime]:
 
 def watch_reverts(action: Action) -> None:
     """Runs inside every write, so a revert counts whichever page or route it came from."""
-    agent = action.reverts.agent if action.reverts else ""
-    if agent not in AGENTS or not getattr(action.base, agent):
+    original = action
+    while original.reverts:
+        original = original.reverts
+    agent = original.agent
+    # Reverting a revert restores the agent's action, and reverting that takes it back once more.
+    if original.active or agent not in AGENTS or not getattr(action.base, agent):
         return
     fuse = Fuse.objects.get_or_create(base=action.base, agent=agent)[0]
     # A revert that was itself taken back was a slip, and says nothing against the agent.
     earlier = action.base.actions.filter(
         kind="revert", agent="", reverts__agent=agent, active=True, at__gte=action.at - FUSE_WINDOW
-    ).exclude(id=action.id)
+    ).exclude(reverts=original)
     if (earlier.filter(at__gt=fuse.armed_at) if fuse.armed_at else earlier).exists():
         Base.objects.filter(id=action.base_id).update(**{agent: False})
         fuse.tripped_at = action.at

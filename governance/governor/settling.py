@@ -44,7 +44,7 @@ def settle(base: Base, asked: Item, verdict: Verdict, asking: Asking) -> None:
         item = _unchanged(base, asked)
         if verdict.kind == "close_old" and not verdict.date:
             verdict = replace(verdict, date=asked.facts[-1].view["opening"] or "")
-        decision = _decision(base, item or asked, verdict, asking)
+        decision = decision_on(base, item or asked, verdict, asking)
         if item is None:
             decision.outcome, decision.row = Outcome.DISCARDED, None
             decision.obstacle = _("The item changed while the model was being asked.")
@@ -97,7 +97,7 @@ def _still_conflict(base: Base, item: Item) -> bool:
     return any(all(side.claims & item.claims for side in form.facts) for form in forms)
 
 
-def _decision(base: Base, item: Item, verdict: Verdict, asking: Asking) -> Decision:
+def decision_on(base: Base, item: Item, verdict: Verdict, asking: Asking) -> Decision:
     return Decision(
         base=base,
         queue=item.topic,

@@ -22,7 +22,7 @@ class Decision(Answerable):
         PROPOSED = "proposed"
         # Proposed for its impact, and not out of doubt.
         HELD = "held"
-        # The item changed while the model was being asked.
+        # The item changed while the model was being asked, or the reply was of no use.
         DISCARDED = "discarded"
 
     queue = models.CharField(max_length=12, choices=Topic)

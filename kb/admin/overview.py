@@ -16,6 +16,7 @@ from kb.admin.log import actions_of, revertible
 from kb.admin.parts import overview_panels
 from kb.admin.upcoming import entries_of
 from kb.admin.visits import WRITE, BaseVisit, base_page
+from kb.agents import AgentJob
 from kb.ask.upcoming import coming_up
 from kb.jobs import all_jobs, job_named
 from kb.ledger.queries import find_entities, find_facts
@@ -23,7 +24,7 @@ from kb.llm.usage import charged_today
 from kb.models import Base, Reading, Role
 from kb.ontology.store import ontology_of
 from kb.reading import leases
-from kb.review.registry import tabs
+from kb.review.registry import tabs, total
 
 LATEST = 5
 # Counting takes longer the more there are.
@@ -90,6 +91,7 @@ def _work(visit: BaseVisit) -> dict[str, Any]:
     )
     # Most often each has seen the latest write, and one query says so for all.
     done = set(base.jobs.filter(checked=base.head, error="").values_list("kind", flat=True))
+    done -= {job.kind for job in all_jobs() if isinstance(job, AgentJob) and job.why_given_up(base)}
     jobs = [(job, job.describe(base)) for job in all_jobs() if job.kind not in done]
     counts = {"unread": unread.count(), "failed": failed.count()}
     documents = documents_of(base)
@@ -97,7 +99,7 @@ def _work(visit: BaseVisit) -> dict[str, Any]:
     next_up = documents.filter(current__reading__in=unread).order_by("-current__reading__state", "id")
     return counts | {
         "tabs": tabs(base, visit.waiting),
-        "waiting": sum(visit.waiting.values()),
+        "waiting": total(visit.waiting),
         "reading": next_up[:LATEST] if counts["unread"] else [],
         "failures": documents.filter(current__reading__in=failed)[:LATEST] if counts["failed"] else [],
         "jobs": [(job, view) for job, view in jobs if view["status"] != "idle"],

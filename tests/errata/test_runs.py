@@ -3,6 +3,7 @@
 import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
+from django.urls import reverse
 
 from errata import due, protocol
 from errata.account import totals
@@ -10,12 +11,13 @@ from errata.flags import unreviewed
 from errata.job import errata
 from errata.models import Verdict
 from errata.run import review
+from kb.agents import MOST_FAILURES
 from kb.alignment.job import alignment
 from kb.documents.intake import add_file
 from kb.documents.versions import post_document, record_reading
 from kb.ledger.drafts import DocumentDraft, ReadStatement
 from kb.ledger.write import Actor
-from kb.models import JobState, Reading
+from kb.models import JobState, Reading, Role
 from kb.ontology.store import ontology_of
 from kb.switches import save_settings
 from tests.fixtures.errata import numbered
@@ -170,9 +172,9 @@ def test_an_unreadable_reply_is_retried_a_bounded_number_of_times(ledger, reread
     rereader.once()
     assert "Waiting to try again" in JobState.objects.get(kind="errata").note
     while rereader.once():
-        assert rereader.account().failures <= due.MOST_FAILURES
+        assert rereader.account().failures <= MOST_FAILURES
     assert (Verdict.objects.count(), rereader.account().due) == (0, True)
-    assert rereader.account().requests == len(endpoint.requests) >= due.MOST_FAILURES
+    assert rereader.account().requests == len(endpoint.requests) >= MOST_FAILURES
     assert errata.describe(ledger.base)["status"] == "failed"
 
     endpoint.default = keep_all
@@ -202,3 +204,16 @@ def test_of_a_long_document_only_the_passages_around_the_quotes_are_sent(ledger,
     assert sent.startswith("Log of the Gull.")
     assert all(each["quote"] in sent for each in statements)
     assert len(sent) < protocol.MOST_CHARACTERS + 200
+
+
+def test_a_document_that_is_too_long_holds_up_no_other_and_shows_on_the_overview(
+    ledger, rereader, endpoint, signed_in, outsider
+):
+    ledger.base.members.create(user=outsider, role=Role.EDITOR)
+    ledger.add("log", "2024", SERVES)
+    ledger.add("other", "2024", *crew(1))
+    endpoint.default = lambda request: endpoint.error(413) if "Ida" in request.text else keep_all(request)
+    for _attempt in range(MOST_FAILURES):
+        rereader.once()
+    assert (Verdict.objects.count(), due.given_up(ledger.base).count()) == (1, 1)
+    assert "retry-errata" in signed_in(outsider).get(reverse("admin:base", args=[ledger.base.id])).text

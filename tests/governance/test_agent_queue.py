@@ -12,7 +12,7 @@ from governance.models import Decision
 from kb import switches
 from kb.ledger.bases import create_base
 from kb.review.answers import Seen, answer_item
-from kb.review.registry import counts, queue_named
+from kb.review.registry import counts, queue_named, total
 
 
 @pytest.fixture
@@ -114,3 +114,42 @@ def test_the_fuse_counts_reverts_within_a_week_since_it_was_switched_on(governed
     assert "switched off on" not in client.get(reverse("admin:documents", args=[base.id])).text
     assert is_on_after_a_revert()
     assert not is_on_after_a_revert()
+
+
+def test_the_fuse_counts_a_revert_that_was_undone_and_restored(governed):
+    for number in range(2):
+        governed.doubt(f"Person {number}")
+    first, second = governed.run(action="confirm")
+    undoing = governed.act("revert", action=governed.act("revert", action=first.action_id).id)
+    governed.act("revert", action=second.action_id)
+    assert governed.is_on()
+    governed.act("revert", action=undoing.id)
+    assert not governed.is_on()
+
+
+def test_an_item_with_a_proposal_counts_once_in_the_total(governed, signed_in, editor):
+    governed.doubt()
+    governed.run(action="reject", confidence=0.7)
+    counted = counts(governed.base)
+    assert (counted["agent"], counted["doubtful"], total(counted)) == (1, 1, 1)
+    assert 'data-total="1"' in signed_in(editor).get(reverse("admin:review", args=[governed.base.id])).text
+
+
+@pytest.mark.parametrize(
+    ("queue", "confidence", "choice", "status"),
+    [("agent", 0.7, "accept", "accepted"), ("applied", 1, "confirm", "overridden")],
+)
+def test_an_answer_that_is_undone_and_restored_stands_again(governed, queue, confidence, choice, status):
+    governed.doubt()
+    (decision,) = governed.run(action="reject", confidence=confidence)
+    action = answer_item(governed.base, governed.person, queue_named(queue), Seen(str(decision.id)), choice)
+    governed.act("revert", action=governed.act("revert", action=action.id).id)
+    assert governed.decisions()[0].status == status
+
+
+def test_a_merge_under_the_other_name_agrees_with_the_proposal(governed):
+    for name in ("Tarn Oil", "Tarn Oil Ltd"):
+        governed.add(name, "2024-01-05", f"{name} sells to Hull.", f"{name} | supplies | Hull")
+    (decision,) = governed.run(action="merge", confidence=0.6)
+    answer_item(governed.base, governed.person, queue_named("agent"), Seen(str(decision.id)), "merge_back")
+    assert governed.decisions()[0].status == "accepted"
