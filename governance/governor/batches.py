@@ -4,7 +4,7 @@ import json
 from collections.abc import Sequence
 from typing import Annotated, Any
 
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, Field, ValidationError, field_validator
 
 from governance.duplicates.sides import Side
 from governance.governor.items import DATE_FIELDS, KINDS, Item, Passage, Stated, Verdict, passage_of, target_words
@@ -48,6 +48,12 @@ class _Answer(BaseModel):
     reason: str | None = None
     date: str | int | None = None
     quote: str | None = None
+
+    @field_validator("item", "confidence", mode="before")
+    @classmethod
+    def _refuse_booleans(cls, value: Any) -> Any:
+        """Pydantic would read `true` as 1."""
+        return None if isinstance(value, bool) else value
 
 
 def ask(model: Model, items: Sequence[Item], shown: Sequence[Precedent], ontology: Ontology) -> dict[int, Verdict]:

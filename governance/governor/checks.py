@@ -11,8 +11,9 @@ from governance.governor.links import share_a_fact
 from governance.governor.precedents import Precedent
 from governance.governor.rewordings import current_versions
 from governance.governor.words import names_target, share_named, written_dates
+from governance.models import Decision
 from governance.people import decided_claims
-from kb.models import Base
+from kb.models import Base, Identity
 from kb.quotes import locate
 from kb.timewords import DateOrder
 
@@ -79,9 +80,20 @@ def _against_a_person(base: Base, item: Item, verdict: Verdict, bearing: Sequenc
     changed = {"reject": new, "reject_new": new, "retime_new": new, "close_old": old}.get(verdict.kind, ())
     if any(decided_claims(base, fact.claims) for fact in changed):
         return _("It would change a fact that a person has decided on.")
-    if any(precedent.opposes(verdict.kind) for precedent in bearing):
+    if any(precedent.opposes(verdict.kind) for precedent in bearing) or _was_taken_back(base, item, verdict):
         return _("A person decided a like case the other way.")
     return ""
+
+
+def _was_taken_back(base: Base, item: Item, verdict: Verdict) -> bool:
+    """Whether a person reverted that very decision, on names that have since been merged into these two entities."""
+    if not item.pair:
+        return False
+    reverted = Decision.objects.filter(base=base, queue=item.topic, kind=verdict.kind, own_action__active=False)
+    for entity in item.aliases:
+        members = Identity.objects.current().filter(entity_id=entity).values_list("alias_id", flat=True)
+        reverted = reverted.filter(aliases__overlap=list(members))
+    return reverted.exists()
 
 
 def _on_names_alone(item: Item, verdict: Verdict) -> str:

@@ -7,7 +7,7 @@ from governance.governor.items import KINDS, Item
 from governance.governor.words import telling_words
 from governance.models import Topic
 from governance.people import by_people
-from kb.models import Action, Alias, Base, Statement
+from kb.models import Action, Alias, Base, Identity, Statement
 from kb.switches import GOVERNOR
 
 # Of each kind of action, so many are searched for one that bears on an item.
@@ -86,8 +86,9 @@ def _of_facts(base: Base, actions: Sequence[Action]) -> list[set[Hashable]]:
     # A `keep_both` names one fact's claims and then the other's.
     named = [{action.claims[0], action.claims[-1]} if action.claims else set() for action in actions]
     statements = Statement.objects.filter(base=base, claim__in={claim for claims in named for claim in claims})
-    ends = {
-        claim: {(key, end) for end in both if end}
-        for claim, key, *both in statements.exclude(property="").values_list("claim", "property", "subject", "object")
-    }
+    said = list(statements.exclude(property="").values_list("claim", "property", "subject", "object"))
+    # A statement keeps the names that it was made with, and an item has the entities that they now belong to.
+    identities = Identity.objects.current().filter(alias_id__in={end for row in said for end in row[2:] if end})
+    entities = dict(identities.values_list("alias_id", "entity_id"))
+    ends = {claim: {(key, entities.get(end, end)) for end in both if end} for claim, key, *both in said}
     return [{end for claim in claims for end in ends.get(claim, ())} for claims in named]

@@ -3,12 +3,15 @@
 from datetime import date
 
 import pytest
+from django.db.models.functions import Now
+from django.urls import reverse
 
-from governance.governor import batches
+from governance.governor import batches, job
 from governance.governor.job import govern
 from kb import jobs
+from kb.agents import MOST_FAILURES
 from kb.llm.client import Model
-from kb.models import Fact
+from kb.models import Alias, Fact, JobState
 from kb.switches import save_settings, tripped
 
 
@@ -173,7 +176,7 @@ def test_a_verdict_on_an_item_that_changed_meanwhile_is_discarded(governed, monk
 def test_rows_that_are_malformed_or_not_on_offer_are_not_believed(governed):
     for person in ("Ines Vale", "Omar Reyes", "Pia Novak"):
         governed.doubt(person)
-    rows = [(1, "confirm", 0.9), (2, "merge", 1), (3, "reject", 95), (4, "reject", 1)]
+    rows = [(1, "confirm", 0.9), (2, "merge", 1), (3, "reject", 95), (3, "reject", True), (4, "reject", 1)]
     governed.endpoint.script({"decisions": [{"item": n, "action": a, "confidence": c} for n, a, c in rows] + ["x"]})
     assert [one.status for one in governed.run(action="unsure")] == ["applied", "undecided", "undecided"]
 
@@ -207,3 +210,59 @@ def test_names_that_differ_by_a_word_or_a_number_are_not_merged_on_the_models_wo
     decisions = governed.run(action="merge", confidence=1)
     assert [one.status for one in decisions] == ["proposed"] * 2
     assert all("Only a person merges" in one.obstacle for one in decisions)
+
+
+@pytest.mark.parametrize("is_too_long", [False, True])
+def test_an_item_that_gets_no_usable_reply_is_given_up_until_a_person_retries(
+    governed, endpoint, signed_in, editor, is_too_long
+):
+    governed.doubt()
+    endpoint.default = endpoint.error(413) if is_too_long else {"decisions": []}
+    for _attempt in range(MOST_FAILURES + 2):
+        JobState.objects.update(due_at=Now(), checked=None)
+        jobs.job_named("duplicates").finish(governed.base)
+        jobs.job_named("alignment").finish(governed.base)
+        govern.run(governed.base.id)
+    assert len(endpoint.requests) == MOST_FAILURES
+    assert [one.status for one in governed.decisions()] == ["discarded", "discarded", "undecided"]
+    assert "retry-govern" in signed_in(editor).get(reverse("admin:base", args=[governed.base.id])).text
+    govern.retry(governed.base)
+    assert governed.run(action="confirm")[-1].status == "applied"
+
+
+def test_a_write_during_an_empty_round_is_not_taken_for_checked(governed, monkeypatch):
+    backlog = job.backlog
+
+    def with_a_write(base, topic):
+        yield from backlog(base, topic)
+        if topic == "facts" and not Fact.objects.exists():
+            governed.doubt()
+
+    monkeypatch.setattr(job, "backlog", with_a_write)
+    assert govern.run(governed.base.id)
+    assert [one.status for one in governed.run(action="confirm")] == ["applied"]
+
+
+def merge(governed, gone, kept):
+    ids = dict(Alias.objects.values_list("name", "id"))
+    governed.act("merge", entity=ids[gone], into=ids[kept])
+
+
+def test_a_reverted_merge_is_not_made_again_by_way_of_a_third_name(governed):
+    for name in ("Tarn Oil", "Tarn Oil Ltd"):
+        governed.add(name, "2024-01-05", f"{name} sells to Hull.", f"{name} | supplies | Hull")
+    (first,) = governed.run(action="merge")
+    governed.act("revert", action=first.action_id)
+    governed.add("third", "2024-01-05", "Tarn Oil Limited sells to Hull.", "Tarn Oil Limited | supplies | Hull")
+    merge(governed, "Tarn Oil Ltd", "Tarn Oil Limited")
+    last = governed.run(action="merge")[-1]
+    assert (last.status, last.obstacle) == ("proposed", "A person decided a like case the other way.")
+
+
+def test_a_precedent_follows_its_entities_through_a_merge(governed):
+    governed.doubt("Ines Vale", "Tarn Oil")
+    governed.add("seat", "2024-01-05", "Tarn Oil is in Hull.", "Tarn Oil | headquarters | Hull")
+    governed.act("reject", fact=governed.fact(property="works_for").id)
+    governed.doubt("Omar Reyes", "Moss Bank")
+    merge(governed, "Tarn Oil", "Moss Bank")
+    assert "the other way" in governed.run(action="confirm")[-1].obstacle
