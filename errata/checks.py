@@ -12,7 +12,7 @@ from errata.passages import Span
 from kb import quotes
 from kb.inputs import MAX_NAME, MAX_QUOTE
 from kb.ledger.drafts import MentionDraft, ReadStatement
-from kb.models import Alias, Fact, Identity, Statement, Version
+from kb.models import Action, Alias, Fact, Identity, Statement, Version
 from kb.names import fold
 from kb.ontology.schema import Ontology, Property
 from kb.periods import UNKNOWN, optional_period
@@ -182,8 +182,11 @@ class Checks:
 
     def _inheriting(self, new: ReadStatement, item: Item) -> ReadStatement:
         """One claim may give the start and another the end."""
-        if any(said.anchor != self.version.date for said in item.statements):
-            # The document was redated, and only the fact knows what its time words now mean.
+        corrections = Action.objects.filter(
+            base=self.base_id, claims__overlap=item.claims, kind__in=("close_old", "retime_new"), active=True
+        )
+        if any(said.anchor != self.version.date for said in item.statements) or corrections.exists():
+            # The document was redated, or the governor moved a date, and only the fact knows its dates now.
             start, end = Fact.objects.values_list("valid_from", "valid_to").get(id=item.fact)
             dates = {"valid_from": start or None, "valid_to": end or None}
         else:

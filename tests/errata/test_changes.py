@@ -5,7 +5,9 @@ import pytest
 from errata.job import errata
 from errata.models import Verdict
 from kb.documents.chunks import chunks
-from kb.models import Alias, Answer, Base, Statement
+from kb.ledger.actions import act
+from kb.ledger.write import Actor
+from kb.models import Alias, Answer, Base, Conflict, Statement
 from tests.fixtures.errata import is_second, numbered
 from tests.fixtures.ledger import said
 
@@ -169,3 +171,14 @@ def test_two_reverts_restore_the_base_and_trip_the_fuse(ledger, rereader, log):
     assert (ledger.spans(), Verdict.objects.count()) == (before, 3)
     assert not errata.bases().exists()
     assert Base.objects.get().governor
+
+
+def test_a_revision_keeps_a_date_that_the_governor_moved(ledger, rereader):
+    ledger.add("roll", "2020", said("Cy", "commands", "Gull/ship", "2020"))
+    rereader.run()
+    ledger.add("log", "2024", said("Ida", "commands", "Gull/ship", "2020"), said("Bo", "wage", "9"), text=PROSE)
+    conflict = Conflict.objects.current().get()
+    act(ledger.base, Actor(agent="governor"), {"kind": "retime_new", "conflict": conflict.id, "valid_from": "2022"})
+    revise = {"verdict": "revise", "subject": "Bo", "quote": "Bo commands the Gull."}
+    assert outcomes(rereader.run({"Ida | commands": revise})) == [("applied",)]
+    assert ("Bo", "Gull", "2022-01-01", "") in ledger.spans(key="commands")
