@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from typing import Any, Literal
 
 from django.db.models import QuerySet
 from typing_extensions import TypedDict
@@ -69,8 +68,3 @@ def _cautions(pair: Pair, entity: Side, into: Side, fits: dict[int, dict[int, st
     ):
         found.append("ambiguous")
     return found
-
-
-def body_for(pair: Pair, kind: Literal["merge", "keep_apart"]) -> dict[str, Any]:
-    """The ledger action that settles it."""
-    return {"kind": kind, "entity": pair.entity_id, "into" if kind == "merge" else "other": pair.into_id}

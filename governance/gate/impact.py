@@ -30,14 +30,6 @@ def act_unless_held(base: Base, actor: Actor, body: Any) -> Action | Hold:
     return action
 
 
-def impact_of(base: Base, actor: Actor, body: Any) -> Impact:
-    """Stores nothing, and refuses what the action itself would refuse."""
-    with transaction.atomic():
-        _, impact = _attempt(base, actor, body)
-        transaction.set_rollback(True)
-    return impact
-
-
 def _attempt(base: Base, actor: Actor, body: Any) -> tuple[Action, Impact]:
     """The base stays locked until the caller's transaction ends."""
     action = act(base := copy(base), actor, body)

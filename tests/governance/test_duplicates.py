@@ -6,7 +6,7 @@ from django.urls import reverse
 from governance.duplicates.finding import MOST_PAIRS
 from governance.duplicates.job import duplicates
 from governance.duplicates.namesakes import open_namesakes
-from governance.duplicates.pairs import body_for, describe_pairs, open_pairs
+from governance.duplicates.pairs import describe_pairs, open_pairs
 from governance.duplicates.queues import Duplicates, Namesakes
 from kb.errors import Changed, Invalid
 from kb.ledger.actions import act
@@ -22,6 +22,10 @@ AGENT = Actor(agent="governor")
 def name(ledger, *names):
     """Each in a document of its own, whose id is returned."""
     return [ledger.add(f"on {one}", "2020-01-01", said(one, "wage", "10")).document.id for one in names]
+
+
+def body_for(pair, kind):
+    return {"kind": kind, "entity": pair.entity_id, "into" if kind == "merge" else "other": pair.into_id}
 
 
 def views(ledger):

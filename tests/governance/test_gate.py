@@ -1,7 +1,10 @@
+from copy import copy
+
 import pytest
+from django.db import transaction
 
 from governance.gate import Hold, Impact, reason_to_hold
-from governance.gate.impact import act_unless_held, impact_of
+from governance.gate.impact import act_unless_held
 from kb.errors import Changed
 from kb.ledger.write import Actor
 from kb.models import Answer
@@ -16,7 +19,10 @@ def merging(ledger, gone="I. Ek", kept="Ida Ek"):
 
 
 def impact(ledger, body):
-    return impact_of(ledger.base, AGENT, body)
+    with transaction.atomic():
+        done = act_unless_held(copy(ledger.base), AGENT, body)
+        transaction.set_rollback(True)
+    return Impact(**dict.fromkeys(done.causes if isinstance(done, Hold) else (), True))
 
 
 def answer_about(ledger, name):
