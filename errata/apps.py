@@ -14,4 +14,5 @@ class ErrataConfig(AppConfig):
         register("document_parts", "errata.pages.document_part")
         register("overview_panels", "errata.pages.overview_panel")
         register("wordings", "errata.remarks.WORDINGS")
+        register("upheld", "errata.verdicts.upheld")
         register("purgers", "errata.purging.purge_verdicts")

@@ -15,12 +15,16 @@ from kb.names import fold
 from kb.ontology.schema import Ontology
 from kb.quotes import locate
 
-# A person asserted the fact `f`, acted on one of its claims, or reverted an agent's action on one.
+# A person asserted the fact `f`, acted on one of its claims, reverted an agent's action on one,
+# or agreed with the governor's.
 # Here and below, OFFSET 0 keeps a join to one index probe a row, whatever the statistics say.
 _DECIDED = """(
     SELECT bool_or(origin.kind = 'assert' AND origin.agent = '') OR (
         SELECT count(*) > 0 FROM kb_action a WHERE a.claims && array_agg(said.claim) AND a.base_id = f.base_id
         AND a.active = (a.agent = '')
+    ) OR (
+        SELECT count(*) > 0 FROM governance_decision d WHERE d.claims && array_agg(said.claim)
+        AND d.base_id = f.base_id AND d.agreed
     )
     FROM kb_evidence e,
         LATERAL (SELECT claim, action_id FROM kb_statement WHERE id = e.statement_id OFFSET 0) said,

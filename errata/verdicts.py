@@ -1,10 +1,12 @@
 """Finds a base's verdicts."""
 
+from collections.abc import Collection
+
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from errata.models import Kind, Outcome, Verdict
 from errata.models.verdicts import STATUS
-from kb.models import Action, Base, Evidence
+from kb.models import Action, Base, Evidence, Statement
 
 
 def find_verdicts(base: Base, status: str | None = None, document: int | None = None) -> QuerySet[Verdict]:
@@ -18,6 +20,12 @@ def find_verdicts(base: Base, status: str | None = None, document: int | None = 
     found = found.annotate(status=STATUS).select_related("version").defer("version__text")
     wanted = {"status": status, "document_id": document}
     return found.filter(**{name: value for name, value in wanted.items() if value})
+
+
+def upheld(base: Base, claims: Collection[int]) -> QuerySet[Verdict]:
+    """The changes to those claims that a person rejected, and so let the fact stand."""
+    documents = Statement.objects.filter(base=base, claim__in=claims).values("version__document")
+    return Verdict.objects.filter(document__in=documents, claims__overlap=list(claims), agreed=False)
 
 
 def open_evidence() -> QuerySet[Evidence]:
