@@ -21,8 +21,8 @@ say = partial(print, flush=True)
 
 
 def run(options: Options) -> int:
-    """The exit status: 1 if an operation failed. A home that is used again keeps the figures not measured again."""
-    kept = settings.FACTLEDGER_HOME / "speed.json"
+    """The exit status: 1 if an operation failed. Figures of other parts, and of earlier runs, are kept."""
+    kept = settings.FACTLEDGER_HOME.parent / "speed.json"
     result = Result.model_validate(read_json(kept)) if kept.exists() else Result()
     result.cores, peer, failures = os.cpu_count(), options.peer and read_peer(options.peer), []
 
@@ -60,6 +60,4 @@ def run(options: Options) -> int:
                 features.measure(user, size, result.features.setdefault(size, Size()), options, show)
                 save(report.size_lines(result.features[size]))
             say(report.slowdown_lines(result.slowdown))
-    save(report.peer_lines(compare(result, peer)) if peer else "")
-    say(f"The model was scripted. The figures are in {options.output}")
     return int(bool(failures))

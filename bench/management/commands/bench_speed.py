@@ -9,9 +9,10 @@ from typing import Any, get_args
 from django.core.management.base import BaseCommand, CommandError
 
 from bench.homes import variables_for
-from bench.results import check_writable, default_output
+from bench.results import check_writable, default_output, read_json
 from bench.speed.peer import read_peer
-from bench.speed.result import Mode, Options, Part
+from bench.speed.report import peer_lines
+from bench.speed.result import Mode, Options, Part, Result
 from config.runtime.process import python_module
 
 _SMALLEST_SIZE = 1000
@@ -45,16 +46,27 @@ class Command(BaseCommand):
     def handle(self, *args: Any, home: Path | None, **given: Any) -> None:
         options = _options(given)
         with nullcontext(_claimed(home)) if home else TemporaryDirectory(prefix="factledger-speed-") as folder:
-            command = [*python_module("bench.speed"), options.model_dump_json()]
-            with subprocess.Popen(command, env=variables_for(Path(folder))) as run:
-                signal.signal(signal.SIGTERM, lambda *_: run.terminate())
-                try:
-                    run.wait()
-                except KeyboardInterrupt:
-                    # Ctrl-C reaches it too, and its servers must stop before their folder goes.
-                    run.wait()
-        if run.returncode:
-            raise SystemExit(run.returncode)
+            statuses = [_run(options, part, Path(folder)) for part in get_args(Part) if part in options.parts]
+        if options.peer and options.output.exists() and not all(statuses):
+            self.stdout.write(peer_lines(Result.model_validate(read_json(options.output)).against_peer))
+        if options.output.exists():
+            self.stdout.write(f"The model was scripted. The figures are in {options.output}")
+        if any(statuses):
+            raise CommandError("Part of the run failed, as said above.")
+
+
+def _run(options: Options, part: Part, folder: Path) -> int:
+    """Each part has a home of its own, so that none times another's bases."""
+    command = [*python_module("bench.speed"), options.model_copy(update={"parts": [part]}).model_dump_json()]
+    before = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with subprocess.Popen(command, env=variables_for(folder / part), start_new_session=True) as run:
+        try:
+            return run.wait()
+        finally:
+            # After Ctrl-C, its servers must stop before their folder goes.
+            run.terminate()
+            run.wait()
+            signal.signal(signal.SIGTERM, before)
 
 
 def _options(given: dict[str, Any]) -> Options:
