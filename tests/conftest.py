@@ -1,10 +1,12 @@
 """Each run has a throw-away home with its own PostgreSQL and Valkey, started when a test first needs them."""
 
 import atexit
+import gc
 import hashlib
 import os
 import shutil
 import subprocess
+import sys
 import tempfile
 from contextlib import suppress
 from pathlib import Path
@@ -22,6 +24,11 @@ if settings.configured:
 for variable in os.environ.keys() - {"FACTLEDGER_CACHE", "FACTLEDGER_CONDA_CHANNEL"}:
     if variable.startswith(("FACTLEDGER_", "OPENAI_", "DATABASE_URL", "REDIS_URL")):
         del os.environ[variable]
+# Each process that a test starts would otherwise compile the project anew.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+sys.dont_write_bytecode = False
+# The default spends much of a run looking for cycles among Django's many objects.
+gc.set_threshold(50_000, 20, 100)
 os.environ["FACTLEDGER_HOME"] = tempfile.mkdtemp(prefix="factledger-test-")
 os.environ["DJANGO_SETTINGS_MODULE"] = "config.settings"
 atexit.register(shutil.rmtree, os.environ["FACTLEDGER_HOME"], ignore_errors=True)

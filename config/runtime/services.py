@@ -5,7 +5,7 @@ import shutil
 import subprocess
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -39,8 +39,8 @@ class Services:
                 if self._stop_if_unused():
                     self._janitor.stop()
 
-    def start_missing(self) -> list[str]:
-        """Returns, once all of them answer, the names of the servers that it had to start."""
+    def start_missing(self, started: Callable[[str], None] = lambda name: None) -> None:
+        """Returns once all of them answer. `started` is told of each that it had to start."""
         wanted = [server for variable, server in self._servers.items() if not os.environ.get(variable)]
         with self._changes.in_turn():
             if wanted and not self._janitor.is_running():
@@ -48,9 +48,9 @@ class Services:
             missing = [server for server in wanted if not server.process.is_running()]
             for server in missing:
                 self._start(server)
+                started(server.process.name)
             for server in wanted:
                 server.wait_until_ready()
-        return [server.process.name for server in missing]
 
     def outlive_users(self) -> None:
         """The janitor's work: stops the servers when their last user was killed before it could."""

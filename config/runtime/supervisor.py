@@ -67,17 +67,20 @@ class Supervisor:
         while True:
             time.sleep(0.5)
             try:
-                revived = services.start_missing()
+                services.start_missing(_log_revival)
             except CannotStart as error:
                 # It may have died at this very moment, or its disk may be full for a while.
                 logger.error("%s", error)
                 time.sleep(SERVER_PAUSE_SECONDS)
-                revived = []
-            revived += [child.process.name for child in self._wanted if child.revive()]
-            for name in revived:
-                logger.warning("The %s process had stopped, and was started again.", name)
+            for child in self._wanted:
+                if child.revive():
+                    _log_revival(child.process.name)
 
     def stop(self) -> None:
         """All at once, so that their grace periods do not add up."""
         with ThreadPoolExecutor() as threads:
             list(threads.map(Process.stop, [child.process for child in self._children]))
+
+
+def _log_revival(name: str) -> None:
+    logger.warning("The %s process had stopped, and was started again.", name)

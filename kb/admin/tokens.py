@@ -13,7 +13,6 @@ from kb.inputs import MAX_NAME
 from kb.models import Scope, Token
 from kb.tokens import issue_token, revoke_token
 
-
 _SCOPES = {
     Scope.READ: _("Read: it can search and ask, and changes nothing"),
     Scope.AGENT: _("Agent: it can also add text, and propose facts for a person to approve"),

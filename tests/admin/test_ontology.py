@@ -85,11 +85,11 @@ def test_a_derived_fact_has_no_actions_and_leads_to_its_proof(pages, base, actor
     assert "Project Reed led by Ines derived From 3 February 2023 onwards" in listed.words
     assert "Reject" not in listed.words
     assert '<option value="led_by" selected>' in listed.text
-    assert pages.url("proof", derived.id) in listed.text
-    premises = pages.get("proof", derived.id).words.partition("It follows from")[2]
+    assert pages.url("fact", derived.id) in listed.text
+    premises = pages.get("fact", derived.id).words.partition("It follows from")[2]
     assert "Ines leads Project Reed" in premises
     assert "Ines is in charge." in premises
-    assert pages.get("proof", Fact.objects.get(derived=False).id).status_code == 404
+    assert "It follows from" not in pages.get("fact", Fact.objects.get(derived=False).id).words
 
 
 def test_a_preview_shows_violations_that_would_come_or_go_though_no_fact_changes(pages, base, actor, tell):

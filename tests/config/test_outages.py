@@ -78,7 +78,7 @@ def test_a_lost_database_is_told_from_a_fault(api, base, viewer, monkeypatch, ca
 def test_serve_outlives_a_server_that_fails_to_start_again(tmp_path, monkeypatch, caplog):
     outcomes = [KeyboardInterrupt(), CannotStart("The disk is full.")]
 
-    def start_missing():
+    def start_missing(started):
         raise outcomes.pop()
 
     (tmp_path / "locks").mkdir()

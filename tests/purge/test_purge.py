@@ -153,7 +153,7 @@ def test_the_feed_tells_a_follower_to_start_again(base, tell, api, viewer):
 def test_files_left_by_a_crash_or_a_failing_storage_go_later(base, actor, settings, tmp_path, monkeypatch):
     settings.MEDIA_ROOT = tmp_path
     # In a test nothing commits, which is as if the process died just after.
-    erase(base, add_file(base, actor, "zorvax.txt", b"Words."))
+    erase(base, add_file(base, actor, "zorvax.txt", b"Words of zorvax."))
     with monkeypatch.context() as patch:
         patch.setattr(default_storage, "delete", lambda name: (tmp_path / "missing" / name).unlink())
         removing_files.finish(base)
