@@ -84,7 +84,7 @@ def test_a_bad_parameter_is_named(pages, query):
 QUERIES = {
     "index": 4,
     "tokens": 4,
-    "base": 51,
+    "base": 53,
     "members": 7,
     "documents": 7,
     "document": 28,
