@@ -2,8 +2,8 @@ from datetime import date
 
 import pytest
 
-from kb.wording import interval_words, value_words
 from kb.ontology.schema import Property
+from kb.wording import interval_words, value_words
 
 
 @pytest.mark.parametrize(

@@ -51,7 +51,9 @@ def answer_proposal(base: Base, actor: Actor, proposal_id: int, *, approve: bool
             raise Changed("That proposed rule has been answered.")
         if approve:
             rule = {name: getattr(proposal, name) for name in ("property", "reversed", "reads")}
-            proposal.approval = act(base, actor, {"kind": "imply", "signature": proposal.signature_id, "why": why, **rule})
+            proposal.approval = act(
+                base, actor, {"kind": "imply", "signature": proposal.signature_id, "why": why, **rule}
+            )
         proposal.declined = not approve
         proposal.save()
     return proposal.approval
