@@ -43,6 +43,8 @@ def test_upload_read_review_and_revert_by_keyboard(tab, pages, endpoint):
     endpoint.script(
         {"statements": [leading("Ines Adler", "March 2022", True), leading("Omar Haddad", "June 2024", False)]}
     )
+    # Playwright starts to catch the dialog a moment after its first listener is added, which a key can overtake.
+    tab.on("filechooser", lambda chooser: None)
     tab.goto(pages.url("upload"))
     tab_to(tab, tab.locator("[type=file]"))
     with tab.expect_file_chooser() as chooser:
