@@ -1,4 +1,4 @@
-# Put POSTGRES_PASSWORD, of letters and digits, in a file named .env beside this one. docs/production.md has the rest.
+# Put POSTGRES_PASSWORD, of letters and digits, in a file named .env beside this one. docs/operating.md has the rest.
 services:
   factledger:
     build: .
