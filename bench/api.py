@@ -14,6 +14,7 @@ from django.test import Client
 from kb.errors import Refused
 from kb.ledger.write import Actor
 from kb.models import Base
+from kb.quotes import squeeze
 from kb.tokens import issue_token, revoke_token
 
 USERNAME = "factledger-bench"
@@ -33,7 +34,7 @@ class Api:
     def call(self, method: str, url: str, body: Json | None = None) -> Json:
         reply = self.client.generic(method, url, "" if body is None else json.dumps(body), "application/json")
         if not 200 <= reply.status_code < 300:
-            detail = " ".join(reply.content.decode(errors="replace").split())[:200]
+            detail = squeeze(reply.content.decode(errors="replace"))[:200]
             raise HttpFailure(f"HTTP {reply.status_code} for {method} {url}: {detail}")
         answer: Json = reply.json()
         return answer

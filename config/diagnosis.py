@@ -22,6 +22,7 @@ from kb.llm.checking import ask_if_ready
 from kb.llm.client import Model
 from kb.llm.local.weights import is_fetched
 from kb.models import JobState, Reading
+from kb.quotes import squeeze
 from kb.reading import leases
 
 WORKER_SECONDS: float = 15
@@ -119,4 +120,4 @@ def findings() -> Iterator[Finding]:
             yield Finding(part, True, check())
             sound.add(part)
         except (Fault, Refused, CannotStart) as fault:
-            yield Finding(part, False, " ".join(str(fault).split()))
+            yield Finding(part, False, squeeze(str(fault)))

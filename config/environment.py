@@ -1,22 +1,18 @@
 """Reads the settings that an operator gives. A value that cannot be meant stops the start, and says why."""
 
 import json
-import os
 from collections.abc import Collection
 from typing import Any
 
 from config.runtime.errors import CannotStart
+from kb.variables import variable
 
 _SWITCH = {"1": True, "true": True, "yes": True, "on": True, "0": False, "false": False, "no": False, "off": False}
 
 
-def text(name: str) -> str:
-    return os.environ.get(name, "").strip()
-
-
 def choice(name: str, options: Collection[str], default: str) -> str:
-    if (given := text(name).lower() or default) not in options:
-        raise CannotStart(f"{name} is {text(name)!r}. It must be one of: {', '.join(options)}.")
+    if (given := variable(name).lower() or default) not in options:
+        raise CannotStart(f"{name} is {variable(name)!r}. It must be one of: {', '.join(options)}.")
     return given
 
 
@@ -25,14 +21,14 @@ def switch(name: str) -> bool:
 
 
 def number(name: str, default: int, most: int) -> int:
-    given = text(name) or str(default)
+    given = variable(name) or str(default)
     if not (given.isascii() and given.isdecimal() and len(given) < 10 and 1 <= int(given) <= most):
         raise CannotStart(f"{name} is {given!r}. It must be a number from 1 to {most}.")
     return int(given)
 
 
 def secret_key() -> str:
-    if (given := text("FACTLEDGER_SECRET_KEY")) and len(given) < 50:
+    if (given := variable("FACTLEDGER_SECRET_KEY")) and len(given) < 50:
         raise CannotStart("FACTLEDGER_SECRET_KEY is too short. Give it 50 random characters or more.")
     return given
 
@@ -40,7 +36,9 @@ def secret_key() -> str:
 def storage() -> dict[str, Any]:
     """An entry of Django's STORAGES. It may hold a key, so it is never quoted."""
     try:
-        given = json.loads(text("FACTLEDGER_STORAGE") or '{"BACKEND": "django.core.files.storage.FileSystemStorage"}')
+        given = json.loads(
+            variable("FACTLEDGER_STORAGE") or '{"BACKEND": "django.core.files.storage.FileSystemStorage"}'
+        )
     except ValueError:
         given = None
     if not isinstance(given, dict) or "BACKEND" not in given:

@@ -4,6 +4,8 @@ import re
 from decimal import Decimal
 from typing import NamedTuple
 
+from kb.quotes import squeeze
+
 _SIGNS = {"US$": "USD", "A$": "AUD", "C$": "CAD", "$": "USD", "€": "EUR", "£": "GBP", "¥": "JPY", "₹": "INR"}
 _CURRENCY_WORDS = {
     "euro": "EUR",
@@ -64,7 +66,7 @@ def is_currency(unit: str) -> bool:
 
 def unit_of(words: str) -> str:
     """One spelling for a unit: "€" and "euros" are "EUR"."""
-    lowered = " ".join(words.lower().split())
+    lowered = squeeze(words.lower())
     if lowered in _PERCENT:
         return "%"
     code = _SIGNS.get(words.upper()) or _CURRENCY_WORDS.get(lowered.removesuffix("s")) or words.upper()

@@ -8,6 +8,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 from kb.errors import Invalid
 from kb.names import fold
 from kb.periods import UNKNOWN, period
+from kb.quotes import squeeze
 
 MAX_NAME = 300
 MAX_QUOTE = 10_000
@@ -29,7 +30,7 @@ def _name(text: str) -> str:
     # Folding can lengthen a name, and an index entry must stay small.
     if len(folded.encode()) > 4 * MAX_NAME:
         raise ValueError("is too long")
-    return " ".join(text.split())
+    return squeeze(text)
 
 
 def _year_as_text(value: Any) -> Any:

@@ -3,6 +3,8 @@
 import re
 import unicodedata
 
+from kb.quotes import squeeze
+
 ACCENTS = r"[\u0300-\u036f]"
 # Unicode does not take these apart into a letter and an accent.
 BARRED_LETTERS, BARE_LETTERS = "øłđðħı", "olddhi"
@@ -12,8 +14,8 @@ _BARE = str.maketrans(BARRED_LETTERS, BARE_LETTERS)
 def fold(name: str) -> str:
     """Equal for names that differ only in letter case, spacing or Unicode form."""
     if name.isascii():
-        return " ".join(name.lower().split())
-    return " ".join(unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", name).casefold()).split())
+        return squeeze(name.lower())
+    return squeeze(unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", name).casefold()))
 
 
 def plain(name: str) -> str:

@@ -1,7 +1,6 @@
 """Takes the operator's keys and passwords out of text that is about to be shown, stored or logged."""
 
 import json
-import os
 import re
 from base64 import b64encode
 from collections.abc import Iterator
@@ -9,6 +8,8 @@ from contextlib import suppress
 from functools import lru_cache
 from typing import Any
 from urllib.parse import quote, unquote
+
+from kb.variables import variable
 
 HIDDEN = "[key]"
 # A shorter one, such as Ollama's placeholder, is likely to be a word of the text too.
@@ -20,7 +21,7 @@ _SECRET_NAME = re.compile("key|token|secret|pass|auth|credential|signature|conne
 
 
 def hide(text: str, shortest: int = SHORTEST) -> str:
-    for secret in _spellings(*(os.environ.get(name, "").strip() for name in (*_KEYS, *_ADDRESSES, *_OPTIONS))):
+    for secret in _spellings(*map(variable, (*_KEYS, *_ADDRESSES, *_OPTIONS))):
         if len(secret) >= shortest:
             text = text.replace(secret, HIDDEN)
     return text

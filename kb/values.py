@@ -5,6 +5,7 @@ from decimal import Context, Decimal
 
 from kb.amounts import amount
 from kb.periods import Period, period
+from kb.quotes import squeeze
 from kb.timewords import resolve
 
 _NUMBER = re.compile(r"[+-]?(\d{1,60}(\.\d{0,60})?|\.\d{1,60})([eE][+-]?\d{1,2})?", re.ASCII)
@@ -13,7 +14,7 @@ _EXACT = Context(prec=200)
 
 def canonical(raw: str, datatype: str | None) -> str:
     """Raises ValueError when `raw` is not a machine spelling of the datatype."""
-    text = " ".join(raw.split())
+    text = squeeze(raw)
     if datatype == "number":
         if not _NUMBER.fullmatch(text):
             raise ValueError(f"{text[:40]!r} is not a number: write digits and a decimal point, as in 1234.5")

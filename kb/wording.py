@@ -35,6 +35,10 @@ def _period_words(days: Period, language: str) -> str:
     return format_date(days.first, formats[days.text.count("-")])
 
 
+def target_words(view: FactView, declared: Property | None) -> str:
+    return view["object"]["name"] if view["object"] else value_words(view["value"] or "", view["unit"] or "", declared)
+
+
 def value_words(value: str, unit: str, declared: Property | None) -> str:
     """A value that is not of its datatype, such as "45 days after signing", is shown as written."""
     datatype = declared.datatype if declared else None

@@ -8,6 +8,7 @@ from pydantic import BaseModel, Field, model_validator
 
 from bench.results import read_list
 from kb.errors import Invalid
+from kb.quotes import squeeze
 
 TUNING_ARTICLES = 250
 PARTS = {"tune": slice(TUNING_ARTICLES), "test": slice(TUNING_ARTICLES, None), "all": slice(None)}
@@ -52,7 +53,7 @@ class Article(BaseModel):
 
 def as_prose(tokens: str) -> str:
     """The data set has a space around every punctuation mark, which no document has."""
-    return _LOOSE_HYPHEN.sub("", _LOOSE.sub("", _QUOTED.sub(r'"\1"', " ".join(tokens.split()))))
+    return _LOOSE_HYPHEN.sub("", _LOOSE.sub("", _QUOTED.sub(r'"\1"', squeeze(tokens))))
 
 
 def choose_articles(path: Path, part: str | None, count: int) -> tuple[str, list[Article]]:

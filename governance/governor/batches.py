@@ -7,7 +7,7 @@ from typing import Annotated, Any
 from pydantic import BaseModel, Field, ValidationError, field_validator
 
 from governance.duplicates.sides import Side
-from governance.governor.items import DATE_FIELDS, KINDS, Item, Passage, Stated, Verdict, passage_of, target_words
+from governance.governor.items import DATE_FIELDS, KINDS, Item, Passage, Stated, Verdict, passage_of
 from governance.governor.precedents import Precedent
 from governance.models import Topic
 from kb.llm.client import Model
@@ -16,6 +16,7 @@ from kb.llm.schemas import object_of
 from kb.ontology.schema import Ontology
 from kb.periods import period
 from kb.quotes import squeeze
+from kb.wording import target_words
 
 PURPOSE = "govern"
 UNSURE = "unsure"

@@ -10,7 +10,7 @@ from governance.duplicates.pairs import PairView
 from governance.models import Topic
 from kb.ledger.describe import EvidenceView, FactView
 from kb.ontology.schema import Property
-from kb.wording import value_words
+from kb.wording import target_words
 
 KINDS: Mapping[str, tuple[str, ...]] = {
     Topic.DUPLICATES: ("merge", "keep_apart"),
@@ -137,10 +137,6 @@ class Verdict:
     caveat: str = ""
     # The local model's figure before calibration.
     score: float | None = None
-
-
-def target_words(view: FactView, declared: Property | None) -> str:
-    return view["object"]["name"] if view["object"] else value_words(view["value"] or "", view["unit"] or "", declared)
 
 
 def passage_of(quote: EvidenceView, before: str = "", after: str = "") -> Passage:

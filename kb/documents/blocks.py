@@ -6,6 +6,7 @@ from collections.abc import Iterable
 
 from kb.documents.limits import MAX_CHARACTERS, check_count
 from kb.documents.tables import Table, table_lines
+from kb.quotes import squeeze
 
 Block = str | Table
 
@@ -29,7 +30,7 @@ def text_of(blocks: Iterable[Block]) -> str:
             # Headers repeated on every row can make far more text than the file held.
             length += len(line)
             check_count(length, MAX_CHARACTERS, "characters of text")
-            if tidy := " ".join(visible(line).split()):
+            if tidy := squeeze(visible(line)):
                 lines.append(tidy)
         if lines:
             parts.append("\n".join(lines))

@@ -10,6 +10,7 @@ from typing import Literal, NamedTuple
 from kb import timewords
 from kb.documents.decimals import decimal_mark, doubtful_mark, unmistakable
 from kb.documents.limits import MAX_CELLS, check_count
+from kb.quotes import squeeze
 
 TOP_ROWS = 30
 _DIGITS = re.compile(r"\d+")
@@ -38,7 +39,7 @@ def table_of(grid: Iterable[Iterable[str]], title: str = "", heads: Heads = "") 
     rows = []
     count = 0
     for number, raw in enumerate(grid, 1):
-        cells = [" ".join(cell.split()) for cell in raw]
+        cells = [squeeze(cell) for cell in raw]
         count += len(cells) or 1
         check_count(count, MAX_CELLS, "cells in a table")
         while cells and not cells[-1]:

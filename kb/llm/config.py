@@ -1,7 +1,6 @@
 """Which model answers, as the environment says. Keys are read here and stay out of Django's settings."""
 
 import json
-import os
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 from urllib.parse import urlsplit
@@ -11,6 +10,7 @@ from django.conf import settings
 from kb.llm.errors import ModelError
 from kb.llm.local.process import running_server
 from kb.llm.local.weights import Report
+from kb.variables import variable
 
 _OPENAI = "https://api.openai.com/v1"
 _DEFAULT_LOCAL_NAME = "SmolLM3-3B"
@@ -48,10 +48,6 @@ def endpoint_host(for_embeddings: bool = False) -> str:
     """Of the endpoint that a named model is asked at. Empty when its address cannot be read."""
     url = variable((_for_embeddings() if for_embeddings else _FOR_CHAT).url) or _OPENAI
     return _host(url) if _is_web_address(url) else ""
-
-
-def variable(name: str) -> str:
-    return os.environ.get(name, "").strip()
 
 
 def is_local() -> bool:

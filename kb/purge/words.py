@@ -9,6 +9,7 @@ from kb.models import Base, Identity
 from kb.models.spelling import Plain
 from kb.names import fold, plain
 from kb.ontology.store import ontology_of
+from kb.quotes import squeeze
 
 BLANK = "[purged]"
 
@@ -68,7 +69,7 @@ class Words:
 def spelling_in(text: str, folded: str) -> str | None:
     """How the text writes that name."""
     found = next(_occurrences(folded, text), None)
-    return " ".join(found[0].split()) if found and fold(found[0]) == folded else None
+    return squeeze(found[0]) if found and fold(found[0]) == folded else None
 
 
 def _occurrences(name: str, text: str) -> Iterator[re.Match[str]]:

@@ -10,6 +10,7 @@ from kb.inputs import parse
 from kb.ledger.drafts import MentionDraft, ReadStatement
 from kb.ontology.schema import Ontology, Property
 from kb.periods import UNKNOWN, period
+from kb.quotes import squeeze
 from kb.reading.english import countries, signs
 from kb.reading.english.clauses import Clauses
 from kb.reading.english.dates import dates_in, role_of, standalone
@@ -139,7 +140,7 @@ class Checker:
                 read = self._resolved(date)
                 return read._replace(value=read.value or date.words)
         elif datatype != "boolean" and (written := locate(words, quote[0])):
-            as_written = " ".join(written[0].split())
+            as_written = squeeze(written[0])
             return _Read(as_written, as_written, at=quote.start() + written.start())
         raise Failed("value_not_found", "the value is not in the quote")
 
@@ -189,7 +190,7 @@ class Checker:
             return same
         meant = {words.lower(), *(found.words.lower() for found in timewords.find(words))}
         for date in nearest:
-            written = " ".join(self.text[date.start : date.end].lower().split())
+            written = squeeze(self.text[date.start : date.end].lower())
             if meant & {date.words.lower(), written} or (
                 date.kind == "defined" and written.removeprefix("the ") in words.lower()
             ):

@@ -3,6 +3,7 @@
 import re
 from typing import NamedTuple
 
+from kb.quotes import squeeze
 from kb.timewords.resolving import DateOrder, resolve
 from kb.timewords.spellings import MONTHS, OFFSET, SPELLINGS
 
@@ -41,14 +42,14 @@ def find(text: str) -> list[TimeWords]:
     found: list[TimeWords] = []
     for kind, match in sorted(matches, key=lambda each: (each[1].start(), -each[1].end())):
         if (not found or match.start() >= found[-1].end) and _is_a_date(text, match):
-            words = " ".join(match[0].split())
+            words = squeeze(match[0])
             found.append(TimeWords(*match.span(), words, kind not in ("calendar", "numeric"), kind))
     return _with_narrative_anchors(_with_whole_ranges(text, found))
 
 
 def find_offsets(text: str) -> list[TimeWords]:
     """Spans counted from an event, such as "30 days after completion". They resolve to nothing."""
-    return [TimeWords(*match.span(), " ".join(match[0].split()), False, "offset") for match in OFFSET.finditer(text)]
+    return [TimeWords(*match.span(), squeeze(match[0]), False, "offset") for match in OFFSET.finditer(text)]
 
 
 def order_shown(text: str) -> DateOrder:

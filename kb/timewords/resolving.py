@@ -6,6 +6,7 @@ from datetime import date, timedelta
 from typing import Literal
 
 from kb.periods import Period, day_period, period
+from kb.quotes import squeeze
 from kb.timewords.spellings import COUNTS, MONTHS, SPELLINGS, WEEKDAYS
 
 DateOrder = Literal["dmy", "mdy", ""]
@@ -27,7 +28,7 @@ def resolve(words: str, anchor: Period | None, order: DateOrder = "") -> Period 
     A note in brackets carries what the sentence around the words said: "5 July (past)" and "Monday (future)" give
     the direction, and "a year later (March 2019)" gives the date to count from.
     """
-    words, tense = " ".join(words.lower().split()).strip(" .,"), ""
+    words, tense = squeeze(words.lower()).strip(" .,"), ""
     counts_from_note = False
     if noted := _NOTED.fullmatch(words):
         words, note = noted.groups()

@@ -4,6 +4,8 @@ import pytest
 from django.urls import reverse
 from django.utils.html import strip_tags
 
+from kb.quotes import squeeze
+
 
 class Pages:
     """One user's browser, in one base. Responses gain `words`: what a person reads there."""
@@ -25,7 +27,7 @@ class Pages:
 
 
 def _with_words(response):
-    response.words = " ".join(html.unescape(strip_tags(response.text.rpartition("</style>")[2])).split())
+    response.words = squeeze(html.unescape(strip_tags(response.text.rpartition("</style>")[2])))
     return response
 
 

@@ -27,6 +27,7 @@ from kb.llm.client import Model
 from kb.models import Answer, Base
 from kb.ontology.starter_words import claim_words
 from kb.ontology.store import ontology_of
+from kb.quotes import squeeze
 
 MAX_QUESTION = 500
 
@@ -53,7 +54,7 @@ def answers_in(base: Base, user: User | None, conversation: UUID) -> QuerySet[An
 
 def chat(base: Base, actor: Actor, asked: Asked, model: Model | None = None) -> Reply:
     """When the model fails, its error is raised and nothing is stored."""
-    text = " ".join(asked.question.split())
+    text = squeeze(asked.question)
     previous = None
     if asked.conversation:
         latest = answers_in(base, actor.user, asked.conversation).exclude(query={}).first()
@@ -83,7 +84,7 @@ def _ask(base: Base, model: Model, text: str, previous: Query | None) -> tuple[R
     except UnclearDate as unclear:
         return Result(head, [str(unclear)]), None
     query = Understanding(base, Form(model), question, previous, now).read()
-    return answer(base, question, query).result(), query
+    return answer(base, question, query), query
 
 
 def _remember(base: Base, actor: Actor, text: str) -> Result:

@@ -33,7 +33,7 @@ def answer(base: Base, question: Question, query: Query) -> Draft:
         query.as_of = event.at - MICROSECOND
     if in_the_world := query.ask == "changes" and is_about_the_world(base, query):
         query.as_of = None
-    draft = Draft(ontology_of(base), moment(base, query.as_of))
+    draft = Draft(moment(base, query.as_of), ontology=ontology_of(base))
     if question.arrival and not event:
         draft.say(_("The base has no record of such a change. Ask what changed, or give a date."))
         return draft

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from datetime import date, datetime
+from datetime import date
 from typing import TypeVar
 
 from django.utils.translation import gettext as _
@@ -11,7 +11,7 @@ from django.utils.translation import gettext_lazy
 
 from kb.ask.tools.clocks import TO, span
 from kb.ask.tools.lines import marks_of, one_line
-from kb.ask.tools.results import Entity, Event, Excerpt, Result
+from kb.ask.tools.results import Result
 from kb.ledger.describe import FactView, Named
 from kb.ontology.schema import Ontology
 from kb.periods import period
@@ -30,16 +30,9 @@ _MARKS = {
 }
 
 
-@dataclass
-class Draft:
+@dataclass(kw_only=True)
+class Draft(Result):
     ontology: Ontology
-    as_of: datetime
-    lines: list[str] = field(default_factory=list)
-    facts: list[FactView] = field(default_factory=list)
-    entities: list[Entity] = field(default_factory=list)
-    passages: list[Excerpt] = field(default_factory=list)
-    events: list[Event] = field(default_factory=list)
-    is_cut: bool = False
     # The facts that answer the question, each with the entity that it gives, as against those cited on the way.
     answers: list[tuple[FactView, Named | None]] = field(default_factory=list)
 
@@ -68,9 +61,6 @@ class Draft:
             return fact["object"]["name"]
         declared = self.ontology.properties.get(fact["property"])
         return one_line(value_words(fact["value"] or "", fact["unit"] or "", declared))
-
-    def result(self) -> Result:
-        return Result(self.as_of, self.lines, self.facts, self.entities, self.passages, self.events, self.is_cut)
 
 
 def cited_lines(text: str, facts: Sequence[Cited]) -> Iterator[tuple[str, Cited | None]]:

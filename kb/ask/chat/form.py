@@ -5,10 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from string import ascii_uppercase
 
-from django.utils.text import Truncator
-
 from kb.ask.chat.query import End
 from kb.ask.chat.weighing import Weighed
+from kb.ask.tools.lines import one_line
 from kb.llm.client import Model
 from kb.llm.usage import require_budget
 from kb.ontology.schema import Property
@@ -82,5 +81,5 @@ class Form:
 
 
 def _described(declared: Property) -> str:
-    description = Truncator(" ".join(declared.description.split())).chars(_LONGEST_DESCRIPTION)
+    description = one_line(declared.description, _LONGEST_DESCRIPTION)
     return f"{declared.title}: {description}" if description else declared.title

@@ -6,13 +6,14 @@ from kb.ask.tools.results import Entity
 from kb.ledger.describe import EvidenceView, FactView
 from kb.ledger.timeline.claims import DOUBTFUL_BELOW
 from kb.ontology.schema import Ontology
+from kb.quotes import squeeze
 from kb.wording import fact_interval
 
 _MARKS = ("disputed", "doubtful", "stale", "temporary", "derived", "implied")
 
 
 def one_line(text: str, longest: int = 600) -> str:
-    return Truncator(" ".join(text.split())).chars(longest)
+    return Truncator(squeeze(text)).chars(longest)
 
 
 def marks_of(fact: FactView) -> list[str]:

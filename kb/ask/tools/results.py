@@ -38,7 +38,7 @@ class Event(NamedTuple):
     fact: FactView
 
 
-@dataclass(frozen=True)
+@dataclass
 class Result:
     as_of: datetime
     lines: list[str] = field(default_factory=list)

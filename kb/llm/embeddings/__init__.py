@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from kb.llm.config import variable
 from kb.models import Base
+from kb.variables import variable
 
 if TYPE_CHECKING:
     from kb.llm.embeddings.arrays import Vectors

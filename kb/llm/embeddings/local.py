@@ -13,7 +13,7 @@ from django.conf import settings
 from kb.llm.embeddings import PROBE
 from kb.llm.embeddings.arrays import Vectors
 from kb.llm.errors import ModelError
-from kb.llm.local.weights import download
+from kb.llm.local.weights import cause_of, download
 
 TOKENIZER, WEIGHTS = "tokenizer.json", "onnx/model_quantized.onnx"
 _OWN_WEIGHTS = (WEIGHTS, "onnx/model.onnx", "model.onnx")
@@ -100,9 +100,8 @@ def _fetch(name: str, files: list[str], folder: Path) -> None:
         for file in files:
             download(name, file, folder, lambda share: None)
     except (OSError, HTTPError, ValueError) as error:
-        cause = " ".join(str(error.__cause__ or error).split()).rstrip(".")
         message = (
-            f"Could not fetch the embedding model {name}: {cause}. "
+            f"Could not fetch the embedding model {name}: {cause_of(error)}. "
             "Retry, or set FACTLEDGER_LOCAL_EMBEDDING_MODEL to a folder that holds one, or to off."
         )
         _failed_fetches[folder] = (monotonic() + _SECONDS_BETWEEN_FETCHES, message)

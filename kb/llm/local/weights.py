@@ -12,6 +12,7 @@ from filelock import FileLock
 from tqdm import tqdm
 
 from kb.llm.errors import ModelError
+from kb.quotes import squeeze
 
 READY_BUILD = "ggml-org/SmolLM3-3B-GGUF/SmolLM3-Q4_K_M.gguf"
 PUBLISHER = "HuggingFaceTB/SmolLM3-3B"
@@ -41,9 +42,8 @@ def model_file(cache: Path, name: str, report: Report) -> Path:
         with FileLock(folder / "fetch.lock"):
             return _fetched(folder, name) or _fetch(folder, name, report)
     except (OSError, HTTPError) as error:
-        cause = " ".join(str(error.__cause__ or error).split()).rstrip(".")
         raise ModelError(
-            f"Could not fetch the local model {name or READY_BUILD}: {cause}. "
+            f"Could not fetch the local model {name or READY_BUILD}: {cause_of(error)}. "
             "Retry, or name a GGUF file in FACTLEDGER_LOCAL_MODEL, or an endpoint's model in FACTLEDGER_MODEL."
         ) from error
 
@@ -103,6 +103,11 @@ def _pack_from_publisher(folder: Path, target: Path, report: Report) -> None:
         activity = f"Fetching the local model, part {number} of {len(shards)}"
         download(PUBLISHER, shard, folder, _percentages(activity, report))
     pack.pack(folder, target, _percentages("Packing the local model", report))
+
+
+def cause_of(failure: Exception) -> str:
+    """Why a download failed, on one line."""
+    return squeeze(str(failure.__cause__ or failure)).rstrip(".")
 
 
 def download(repository: str, filename: str, folder: Path, progress: Callable[[float], None]) -> None:

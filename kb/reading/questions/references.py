@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 
 from kb.llm.client import Model
+from kb.quotes import squeeze
 from kb.reading.english import signs
 from kb.reading.english.sentences import FIELD, Sentence
 from kb.reading.english.words import WORD, phrases
@@ -22,7 +23,7 @@ _AUTHOR = re.compile(r"\W*From:\W*$")
 _WE = re.compile(r"\b(?:[Ww]e|us|[Oo]ur)\b")
 _AMONG_US = phrases("among_us")
 _ELSEWHERE = re.compile(r"\bfrom\s+$|\b(?:previously|before|formerly|spent)\b", re.IGNORECASE)
-_MASCULINE, _FEMININE = ("he", "him", "his"), ("she", "her")
+_MASCULINE = ("he", "him", "his")
 _MOST_CANDIDATES = 3
 
 
@@ -185,7 +186,7 @@ class References:
             return None
         chosen = candidates[0]
         if len(candidates) > 1 and may_ask and chosen is not self.topic:
-            passage = " ".join(f"{last_sentence.text if last_sentence and not own else ''} {sentence.text}".split())
+            passage = squeeze(f"{last_sentence.text if last_sentence and not own else ''} {sentence.text}")
             odds = self.model.choose(
                 "pronouns",
                 prompts.about_pronoun(passage, word, [each.name for each in candidates]),

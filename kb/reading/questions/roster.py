@@ -7,6 +7,7 @@ from kb.ledger.drafts import MentionDraft
 from kb.llm.client import Model
 from kb.names import fold
 from kb.ontology.schema import Class, Ontology
+from kb.quotes import squeeze
 from kb.reading.applicable import gist
 from kb.reading.english.sentences import Sentence
 from kb.reading.english.words import COMMON_NOUNS, HONORIFICS, JOBS, LEGAL_FORMS, WORD
@@ -108,7 +109,7 @@ class Roster:
     def spots(self, sentence: Sentence) -> list[Spot]:
         """Where the sentence uses a name or a defined term. The longest wins."""
         text, found = sentence.text, list[Spot]()
-        lowered = " ".join(text.lower().split())
+        lowered = squeeze(text.lower())
         names = [(name, thing) for thing in self.things for name in (thing.name, *thing.other_names)]
         names += [
             (name, thing)
@@ -223,7 +224,7 @@ class Roster:
         passage = " ".join(before[-_WORDS_AROUND - 1 :]) + span.text + " ".join(after[: words_around + 1])
         keys = {declared.title.lower(): declared.key for declared in self.classes}
         kinds = {declared.title.lower(): gist(declared) for declared in self.classes}
-        messages = prompts.about_kind(" ".join(passage.split()), span.text, kinds)
+        messages = prompts.about_kind(squeeze(passage), span.text, kinds)
         odds = self.model.choose("names", messages, list(dict.fromkeys([*kinds, prompts.OTHER])))
         best = max(odds, key=odds.__getitem__)
         if best not in keys and not span.is_doubtful:

@@ -6,6 +6,7 @@ from functools import cached_property
 from itertools import pairwise
 
 from kb import amounts, timewords
+from kb.quotes import squeeze
 from kb.reading.english import countries, signs
 from kb.reading.english.clauses import Clauses
 from kb.reading.english.dates import role_of
@@ -77,7 +78,7 @@ class Scene:
         for date in dates:
             is_a_start = role_of(self.text, date, dates) == "start" or date.kind == "narrative"
             if not is_a_start and not _overlap(offsets, date.start, date.end):
-                yield Spot(date.start, date.end, "date", words=" ".join(self.text[date.start : date.end].split()))
+                yield Spot(date.start, date.end, "date", words=squeeze(self.text[date.start : date.end]))
         taken = [*self.things, *offsets, *(Spot(date.start, date.end, "date") for date in dates)]
         for amount in amounts.find(self.text):
             if not _overlap(taken, amount.start, amount.end) and not _NUMBERED.search(self.text[: amount.start]):
@@ -92,7 +93,7 @@ class Scene:
                 end = title.end
                 if following and _TITLE_GOES_ON.fullmatch(self.text, end, following.start):
                     end = end if _overlap(self.things, following.start, following.end) else following.end
-                yield Spot(start, end, "title", words=" ".join(self.text[start:end].split()))
+                yield Spot(start, end, "title", words=squeeze(self.text[start:end]))
 
 
 def _overlap(spots: list[Spot], start: int, end: int) -> bool:

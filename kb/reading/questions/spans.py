@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from kb import amounts, timewords
+from kb.quotes import squeeze
 from kb.reading.english.sentences import FIELD, Sentence
 from kb.reading.english.words import (
     COMMON_NOUNS,
@@ -49,7 +50,7 @@ def spans(sentence: Sentence) -> list[Span]:
         for part, is_title in _parts(run):
             start, end = part[0].start(), part[-1].end()
             end += _lower(part[-1]) in _KEEPS_ITS_DOT and text[end : end + 1] == "."
-            words = " ".join(text[start:end].split())
+            words = squeeze(text[start:end])
             names_something = is_title or any(
                 _lower(token) not in COMMON_NOUNS and not token[0].isdigit() for token in part
             )

@@ -5,6 +5,7 @@ from itertools import pairwise
 
 from kb import amounts
 from kb.ontology.schema import Property
+from kb.quotes import squeeze
 from kb.reading.english import signs
 from kb.reading.english.clauses import VERB
 from kb.reading.questions.candidates import Candidate
@@ -38,5 +39,5 @@ def unbound(scene: Scene, accepted: list[Candidate]) -> list[Candidate]:
 
 
 def words_between(scene: Scene, candidate: Candidate) -> str:
-    words = " ".join(scene.text[candidate.spots[0].end : candidate.spots[-1].start].split())
+    words = squeeze(scene.text[candidate.spots[0].end : candidate.spots[-1].start])
     return re.sub(r"^['’]s |(?:^| )(?:the|an?)$", "", words).strip(" ,:;*(")

@@ -5,6 +5,7 @@ from itertools import product
 
 from kb.llm.client import Model
 from kb.ontology.schema import Ontology
+from kb.quotes import squeeze
 from kb.reading.english import signs
 from kb.reading.english.cues import takes_titles
 from kb.reading.english.sentences import FIELD
@@ -135,7 +136,7 @@ class Judge:
         taken = (*scene.values, *(spot for spot in scene.things if spot.thing and spot.thing.sort == "person"))
         if any(spot.overlaps(found.start(), end) for spot in taken if spot.kind != "title"):
             return False
-        words = " ".join(scene.text[found.start() : end].split())
+        words = squeeze(scene.text[found.start() : end])
         candidate.target = candidate.pivot = Spot(found.start(), end, "text", words=words)
         return True
 

@@ -3,6 +3,7 @@
 import re
 
 from kb.ontology.schema import Ontology, Property
+from kb.quotes import squeeze
 from kb.reading.english import signs
 from kb.reading.questions.scenes import Scene
 from kb.reading.questions.things import Spot, Thing
@@ -51,7 +52,7 @@ def plain(scene: Scene, pivot: Spot) -> str:
         said = _NO_LONGER.sub(lambda found: f"{found['verb'] or ''}{found['rest'] or ''}", said)
     for old in (*scene.moved_from, *scene.old_values):
         said = said.replace(f" from {old.thing.name if old.thing else old.words} to ", " to ")
-    return " ".join(said.split())
+    return squeeze(said)
 
 
 def claim(declared: Property, subject: Spot, target: Spot, ontology: Ontology, tense: str) -> str:

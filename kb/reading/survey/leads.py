@@ -8,6 +8,7 @@ from itertools import product
 
 from kb import timewords
 from kb.ontology.schema import Ontology, Property
+from kb.quotes import squeeze
 from kb.reading.english.cues import VAGUE, stem
 from kb.reading.english.words import FUNCTION_WORDS, WORD, phrases
 from kb.reading.questions.scenes import Scene
@@ -132,7 +133,7 @@ def years(scene: Scene, topic: Thing | None, properties: Sequence[Property], ont
 
 def _dates(scene: Scene) -> list[Spot]:
     return [
-        Spot(date.start, date.end, "date", words=" ".join(scene.text[date.start : date.end].split()))
+        Spot(date.start, date.end, "date", words=squeeze(scene.text[date.start : date.end]))
         for date in timewords.find(scene.text)
         if not date.relative and not any(spot.overlaps(date.start, date.end) for spot in scene.things)
     ]
