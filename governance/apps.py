@@ -15,6 +15,8 @@ class GovernanceConfig(AppConfig):
         register("jobs", "governance.governor.job.govern")
         register("after_write", "governance.governor.backlog.look_again")
         register("queues", "governance.governor.queues.Proposed", "governance.governor.queues.Applied")
+        register("after_answer", "governance.governor.queues.answer_proposal")
+        register("after_write", "governance.governor.queues.reopen_proposal")
         register("routes", "governance.governor.api.ROUTES")
         register("pages", "governance.panel.PAGES")
         register("overview_panels", "governance.panel.governor_panel")

@@ -55,6 +55,11 @@ def waiting(base: Base) -> QuerySet[Decision]:
     return Decision.objects.filter(_WAITS, base=base)
 
 
+def unanswered(base: Base) -> QuerySet[Decision]:
+    """Whether or not their items are still open."""
+    return Decision.objects.filter(_UNANSWERED, base=base)
+
+
 def standing(base: Base) -> QuerySet[Decision]:
     return Decision.objects.filter(_STANDS, base=base)
 

@@ -81,14 +81,11 @@ class Proposed(_DecisionQueue):
         if answer.choice.name == "accept":
             decisions.accept(base, actor, row.id, answer.why)
             return
-        # A merge under the other name agrees with a proposal to merge.
-        agrees = answer.action["kind"] == row.kind and set(answer.values.values()) <= {row.date}
-        with answering(self.waiting(base), base, actor, row.id, agrees=agrees) as decision:
+        with answering(self.waiting(base), base, actor, row.id, agrees=_agrees(answer, row)) as decision:
             decision.action = act(base, actor, answer.action)
 
     def proposals(self, base: Base, queue: str, keys: Sequence[str]) -> Mapping[str, Proposal]:
-        topics = [topic for topic, names in _HOMES.items() if queue in names]
-        rows = decisions.waiting(base).filter(queue__in=topics, row__in=ids_in(keys))
+        rows = decisions.waiting(base).filter(queue__in=_topics(queue), row__in=ids_in(keys))
         return {str(row.row): replace(_proposal(row, {}), choice=row.kind, values=_values(row)) for row in rows}
 
 
@@ -120,6 +117,35 @@ class Applied(_DecisionQueue):
                 decisions.revert(base, actor, row.id, answer.why)
             case kind:
                 decisions.override(base, actor, row.id, kind, answer.values, answer.why)
+
+
+def answer_proposal(ruling: Ruling, answer: Answer) -> None:
+    """Settling an item in its own queue answers what the governor proposed for it."""
+    proposed = decisions.unanswered(ruling.base).filter(queue__in=_topics(ruling.queue), row=ruling.item)
+    ends = {answer.action.get(end) for end in ("entity", "into", "other")}
+    for row in proposed.exclude(kind=""):
+        # A pair keeps its row when a merge gives it another entity, and that withdraws the proposal.
+        if row.queue != Topic.DUPLICATES or ends >= set(row.aliases):
+            row.action, row.agreed = ruling.action, _agrees(answer, row)
+            row.answered_by, row.answered_at = ruling.action.user, ruling.action.at
+            row.save()
+
+
+def reopen_proposal(action: Action) -> None:
+    """Runs inside every write. Once such an answer is undone, the proposal waits again."""
+    if action.reverts_id:
+        homes = [name for names in _HOMES.values() for name in names]
+        for row in Decision.objects.filter(action=action.reverts_id, action__ruling__queue__in=homes).only("id"):
+            decisions.reopen(action.base, row.id)
+
+
+def _topics(queue: str) -> list[Topic]:
+    return [topic for topic, names in _HOMES.items() if queue in names]
+
+
+def _agrees(answer: Answer, row: Decision) -> bool:
+    """A merge under the other name agrees with a proposal to merge."""
+    return answer.action["kind"] == row.kind and set(answer.values.values()) <= {row.date}
 
 
 def _proposed_card(row: Decision, own: Card | None, shown: Mapping[int, Action]) -> Card:

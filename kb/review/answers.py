@@ -10,6 +10,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from kb.access import require_role
 from kb.errors import Changed, Invalid, NotFound, Refused
+from kb.extensions import registered
 from kb.inputs import DateText, Prose
 from kb.ledger.actions.batches import log_batch
 from kb.ledger.write import Actor, writing
@@ -131,7 +132,9 @@ def _answer(
     else:
         summary = f"{card.question} {answer.choice.label}. {gist(base, card)}".strip()
         action = log_batch(base, actor, summary, [part.id for part in taken], why)
-    Ruling.objects.create(base=base, queue=queue.name, item=row.pk, choice=answer.choice.name, action=action)
+    ruling = Ruling.objects.create(base=base, queue=queue.name, item=row.pk, choice=answer.choice.name, action=action)
+    for listener in registered("after_answer"):
+        listener(ruling, answer)
     return action
 
 

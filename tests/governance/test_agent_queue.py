@@ -147,9 +147,21 @@ def test_an_answer_that_is_undone_and_restored_stands_again(governed, queue, con
     assert governed.decisions()[0].status == status
 
 
-def test_a_merge_under_the_other_name_agrees_with_the_proposal(governed):
+@pytest.mark.parametrize(("queue", "key"), [("agent", "id"), ("duplicates", "row")])
+def test_a_merge_under_the_other_name_agrees_with_the_proposal(governed, queue, key):
     for name in ("Tarn Oil", "Tarn Oil Ltd"):
         governed.add(name, "2024-01-05", f"{name} sells to Hull.", f"{name} | supplies | Hull")
     (decision,) = governed.run(action="merge", confidence=0.6)
-    answer_item(governed.base, governed.person, queue_named("agent"), Seen(str(decision.id)), "merge_back")
+    answer_item(governed.base, governed.person, queue_named(queue), Seen(str(getattr(decision, key))), "merge_back")
     assert governed.decisions()[0].status == "accepted"
+
+
+def test_settling_an_item_on_its_own_tab_answers_the_proposal(governed):
+    governed.doubt()
+    governed.run(action="reject", confidence=0.7)
+    for choice, status, counted in (("reject", "accepted", (1, 0, 0)), ("confirm", "overridden", (0, 1, 0))):
+        seen = Seen(str(governed.decisions()[0].row))
+        action = answer_item(governed.base, governed.person, queue_named("doubtful"), seen, choice)
+        assert (governed.decisions()[0].status, agreement(Decision.objects.all())) == (status, counted)
+        governed.act("revert", action=action.id)
+        assert (governed.decisions()[0].status, agreement(Decision.objects.all())) == ("proposed", (0, 0, 0))
