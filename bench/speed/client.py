@@ -63,6 +63,6 @@ class Http:
     def submit(self, url: str, **fields: object) -> bytes:
         return self.send("POST", url, urlencode(fields).encode(), "application/x-www-form-urlencoded")
 
-    def upload(self, url: str, name: str, data: bytes) -> Any:
+    def upload(self, url: str, name: str, data: bytes) -> bytes:
         form = encode_multipart(BOUNDARY, {"file": SimpleUploadedFile(name, data)})
-        return json.loads(self.send("POST", url, form, MULTIPART_CONTENT))
+        return self.send("POST", url, form, MULTIPART_CONTENT)

@@ -10,8 +10,7 @@ from uuid import uuid4
 from django.conf import settings
 
 from bench.api import HttpFailure, Json
-from bench.speed import growth, tasks
-from bench.speed.processes import run_command
+from bench.speed import files, growth, tasks
 from bench.speed.scene import Scene
 from kb.ontology.store import ontology_of
 
@@ -54,6 +53,7 @@ _READS = {
     "page.entities": "entities/",
     "page.entity": "entities/{person_id}/",
     "page.hub": "entities/{hub_id}/",
+    "page.hub_as_of": "entities/{hub_id}/?as_of={lately}",
     "page.timeline": "entities/{long_runner_id}/",
     "page.facts": "facts/",
     "page.fact": "facts/{fact_id}/",
@@ -67,11 +67,6 @@ _READS = {
     "page.phrases": "phrases/",
     "page.errata": "errata/",
     **{f"page.review_{queue}": f"review/?queue={queue}" for queue in _QUEUES},
-}
-_COMMANDS = {
-    "facts": ("facts", growth.person(1)[0]),
-    "search": ("search", growth.person(1)[0], "salary"),
-    "ask": ("ask", f"Where is {growth.person(1)[0]} based?"),
 }
 
 
@@ -87,14 +82,13 @@ def _entity_beside_bare(scene: Scene) -> None:
     _read("api.entity", _READS["api.entity"], scene)
 
 
-def _command(name: str, arguments: tuple[str, ...], scene: Scene) -> None:
-    with scene.timed(f"command.{name}"):
-        scene.timed.peak_mb[f"command.{name}"] = run_command(*arguments)
+def _command(name: str, *arguments: str) -> Operation:
+    return Operation(lambda scene: scene.command(name, *arguments), False)
 
 
 def _backup(scene: Scene) -> None:
     with TemporaryDirectory(dir=settings.FACTLEDGER_HOME) as folder:
-        _command("backup", ("backup", str(Path(folder) / "backup.tar")), scene)
+        scene.command("backup", str(Path(folder) / "backup.tar"))
 
 
 def _chat(scene: Scene) -> None:
@@ -173,8 +167,10 @@ def _delete_document(scene: Scene) -> None:
 
 
 def _merge_hubs(scene: Scene) -> None:
-    merged = scene.act("merge_hubs", kind="merge", entity=scene.id_of(growth.SECOND_HUB), into=scene.hub_id)
-    scene.revert(merged, "revert_hubs")
+    entity, into = scene.id_of(growth.SECOND_HUB), scene.hub_id
+    with scene.timed("page.preview_hubs"):
+        scene.http.submit(scene.url("page", f"entities/{entity}/merge/?into={into}&preview"))
+    scene.revert(scene.act("merge_hubs", kind="merge", entity=entity, into=into), "revert_hubs")
 
 
 def _declare_axiom(scene: Scene) -> None:
@@ -209,7 +205,9 @@ OPERATIONS = {
     "api.entity": Operation(_entity_beside_bare),
     "api.chat": Operation(_chat),
     "api.mcp": Operation(_mcp),
-    **{f"command.{name}": Operation(partial(_command, name, words), False) for name, words in _COMMANDS.items()},
+    "command.facts": _command("facts", growth.person(1)[0]),
+    "command.search": _command("search", growth.person(1)[0], "salary"),
+    "command.ask": _command("ask", f"Where is {growth.person(1)[0]} based?"),
     "api.add_note": Operation(_note),
     "api.add_to_hub": Operation(_add_to_hub),
     "api.add_to_timeline": Operation(_add_to_timeline),
@@ -218,13 +216,17 @@ OPERATIONS = {
     "api.merge": Operation(_merge),
     "api.answer": Operation(_answer),
     "api.declare_property": Operation(_declare_property),
+    "page.upload": Operation(files.upload_page),
+    "command.ingest": Operation(files.ingest, False),
+    "api.import_sheet": Operation(files.import_sheet, False),
+    "api.import_ontology": Operation(files.ontology, False),
     "api.answer_in_bulk": Operation(_answer_in_bulk, False),
     "api.delete_document": Operation(_delete_document, False),
     "api.merge_hubs": Operation(_merge_hubs, False),
     "api.declare_axiom": Operation(_declare_axiom, False),
     **{f"api.export_{format}": Operation(partial(_export, format), False) for format in ("csv", "ttl")},
-    "command.export": Operation(partial(_command, "export", ("export",)), False),
-    "command.verify": Operation(partial(_command, "verify", ("verify",)), False),
+    "command.export": _command("export"),
+    "command.verify": _command("verify"),
     "command.backup": Operation(_backup, False),
     "api.purge": Operation(_purge),
     "task.pdf": Operation(tasks.pdf, False),

@@ -11,6 +11,7 @@ from django.db.models import QuerySet
 from bench.api import Json
 from bench.speed import growth
 from bench.speed.client import Http
+from bench.speed.processes import run_command
 from bench.speed.stopwatch import Stopwatch
 from kb.ledger.queries import find_entities, find_facts, moment, spell_instant
 from kb.models import Base, Fact
@@ -35,6 +36,10 @@ class Scene:
     def api(self, name: str, method: str, path: str, body: Json | None = None) -> Any:
         with self.timed(f"api.{name}"):
             return self.http.call(method, self.url("api", path), body)
+
+    def command(self, name: str, *arguments: str) -> None:
+        with self.timed(f"command.{name}"):
+            self.timed.peak_mb[f"command.{name}"] = run_command(name, *arguments)
 
     def act(self, name: str, **body: object) -> int:
         return int(self.api(name, "POST", "actions", body)["id"])

@@ -1,5 +1,6 @@
 """The worker's operations. They run in this process, one at a time, so that each has its own figure."""
 
+import json
 from uuid import uuid4
 
 from bench.api import HttpFailure
@@ -89,7 +90,7 @@ def pdf(scene: Scene) -> None:
     pages = min(MOST_PAGES, max(1, scene.size // 20))
     data = pdf_of("\n".join([_FILLER, _sentences(scene, 2), *[_FILLER] * 3]) for _ in range(pages))
     with scene.timed("api.upload_pdf"):
-        document = scene.http.upload(scene.url("api", "documents"), f"report {uuid4()}.pdf", data)["id"]
+        document = json.loads(scene.http.upload(scene.url("api", "documents"), f"report {uuid4()}.pdf", data))["id"]
     _read(scene, "task.read_pdf", document)
     url = scene.url("page", f"documents/{document}/")
     with scene.timed("page.pdf"):

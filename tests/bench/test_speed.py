@@ -54,7 +54,8 @@ def test_a_base_grows_to_about_its_size_with_items_waiting(base, admin):
 
     scene = Scene(base, 600, Http(admin, None), Stopwatch(60))
     timings = time_operation("api.merge_hubs", OPERATIONS["api.merge_hubs"], scene)
-    assert {name: timing.samples for name, timing in timings.items()} == {"api.merge_hubs": 1, "api.revert_hubs": 1}
+    samples = {name: timing.samples for name, timing in timings.items()}
+    assert samples == {"page.preview_hubs": 1, "api.merge_hubs": 1, "api.revert_hubs": 1}
 
 
 def test_an_operation_that_fails_or_goes_over_the_limit_gets_no_time(base, admin):
