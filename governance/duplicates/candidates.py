@@ -1,7 +1,6 @@
 """Finds the aliases that are worth comparing with a name, by a bounded number of index probes."""
 
 import hashlib
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -9,14 +8,11 @@ from django.db import connection
 
 from governance.duplicates.names import Parts, parse
 from kb.ask.search.sql import planning
-from kb.ledger.sql import rows
-from kb.models.spelling import Plain
+from kb.ledger.sql import array, rows
 
 # What more names than this have in common says nothing about any two of them.
 CROWD = 20
 _LONGEST_PART = 3
-# The share of a name's trigrams that a misspelling keeps.
-_SHARED_TRIGRAMS = 0.55
 _SHORTEST_MISSPELT = 5
 
 _FILE = """
@@ -25,20 +21,10 @@ _FILE = """
 """
 # With an equality, the planner may walk the index of aliases for their order.
 _FILED = f"""
-    SELECT sought, alias_id FROM unnest(%s::bigint[]) sought, LATERAL (
+    SELECT sought, ARRAY(
         SELECT alias_id FROM governance_namekey WHERE key BETWEEN sought AND sought
         ORDER BY key DESC, alias_id DESC LIMIT {CROWD + 1}
-    ) filed
-"""
-_SPELLED = Plain.template % {"expressions": "folded"}
-# `base_id + 0` keeps the planner on the trigram index.
-_SPELLED_ALIKE = f"""
-    SELECT sought, alias_id FROM unnest(%s::text[]) sought, LATERAL (
-        SELECT alias_id FROM (
-            SELECT alias_id, folded FROM kb_identity
-            WHERE {_SPELLED} %%> sought AND base_id + 0 = %s AND recorded_to IS NULL LIMIT {10 * CROWD}
-        ) matching ORDER BY folded <-> sought LIMIT {CROWD}
-    ) alike
+    ) FROM unnest(%s::bigint[]) sought
 """
 
 
@@ -57,20 +43,12 @@ def candidates_for(base_id: int, names: Sequence[Named]) -> dict[Named, set[int]
     keys = {named: list(_keys(parse(named.name))) for named in names}
     filed = {(_hash(base_id, key), named.alias) for named in keys for key, _ in keys[named]}
     with connection.cursor() as cursor:
-        cursor.execute(_FILE, [[key for key, _ in filed], [alias for _, alias in filed]])
+        cursor.execute(_FILE, [array(key for key, _ in filed), array(alias for _, alias in filed)])
     sought = {named: {_hash(base_id, key): key for _, key in keys[named]} for named in keys}
-    # A series of numbered names shares nearly all its trigrams, so that each would read through all the others.
-    spellings = {
-        named: " ".join(parts.words)
-        for named in names
-        if named.own_name and not (parts := parse(named.name)).numbers and len(parts.letters) >= _SHORTEST_MISSPELT
-    }
-    with planning({"pg_trgm.word_similarity_threshold": _SHARED_TRIGRAMS, "enable_seqscan": "off"}):
-        shelves = _grouped(rows(_FILED, [list({key for wanted in sought.values() for key in wanted})]))
-        alike = _grouped(rows(_SPELLED_ALIKE, [list(set(spellings.values())), base_id]))
+    with planning({"enable_seqscan": "off"}):
+        shelves = dict(rows(_FILED, [array({key for wanted in sought.values() for key in wanted})]))
 
     def found(named: Named) -> Iterator[int]:
-        yield from alike[spellings.get(named)]
         for hashed, key in sought[named].items():
             if len(shelves[hashed]) <= CROWD or key.startswith("whole"):
                 yield from shelves[hashed]
@@ -95,14 +73,24 @@ def _keys(name: Parts) -> Iterator[tuple[str, str]]:
         yield f"whole {letters}", f"part {letters}"
     for letters in (f"{''.join(sorted(part))} " for part in parts):
         yield f"part {letters}", f"whole {letters}"
+    if not numbers and len(name.letters) >= _SHORTEST_MISSPELT:
+        yield from _left_by_a_slip(name)
+
+
+def _left_by_a_slip(name: Parts) -> Iterator[tuple[str, str]]:
+    """A slip spares two thirds of a name. Where a crowd shares those, it spares the other words and an end of one."""
+    letters, words = name.letters, name.words
+
+    def outer(third: int) -> list[str]:
+        return [f"{letters[: n * third]}*{letters[len(letters) - (2 - n) * third :]}" for n in range(3)]
+
+    # The other name may be two letters longer or shorter.
+    for third in {(len(letters) + more) // 3 for more in (-2, 0, 2)}:
+        yield from zip(outer(len(letters) // 3), outer(third), strict=True)
+    for place, word in enumerate(words if len(words) > 1 else ()):
+        for end in (f"{word[:2]}*", f"*{word[-2:]}"):
+            yield (" ".join((*words[:place], end, *words[place + 1 :])),) * 2
 
 
 def _hash(base_id: int, key: str) -> int:
     return int.from_bytes(hashlib.blake2b(f"{base_id} {key}".encode(), digest_size=8).digest(), signed=True)
-
-
-def _grouped(found: list[tuple[object, int]]) -> dict[object, list[int]]:
-    groups: dict[object, list[int]] = defaultdict(list)
-    for sought, alias in found:
-        groups[sought].append(alias)
-    return groups

@@ -88,6 +88,13 @@ def test_each_kind_of_likeness_is_found_in_either_order(ledger, order):
     assert sorted(map(sorted, shown(ledger))) == [[one.removesuffix("/ship") for one in pair] for pair in pairs]
 
 
+def test_a_slip_is_found_anywhere_in_a_name_though_a_crowd_shares_most_of_it(ledger):
+    crowd = [f"{letter * 4} International Lines" for letter in "abcdefghijklmnopqrstuvwxyz"]
+    slips = ["Borvik International Lines", "Norvik International Lines", "Petrel", "Pettrel", "Tarnhold", "Tarnholm"]
+    ledger.add("list", "2020-01-01", *(said(f"{one}/ship", "wage", "10") for one in crowd + slips))
+    assert sorted(one for pair in found(ledger) for one in pair) == slips
+
+
 def test_names_close_in_meaning_pair(ledger, embedder):
     embedder.synonyms["personnel"] = "staff"
     name(ledger, "Staff Launch/ship", "Personnel Launch/ship", "Harbour Launch/ship")
