@@ -29,9 +29,10 @@ def report_lines(report: ImportReport, listed: int | None) -> Iterator[str]:
         new, changed, unchanged = len(tally["added"]), len(tally["changed"]), len(tally["unchanged"])
         yield f"{title}: {new:,} new, {changed:,} changed, {unchanged:,} unchanged."
     if facts := report["facts"]:
-        yield f"It would remove {counted(len(facts['removed']), 'fact')} and add {len(facts['added']):,}."
-        if facts["violations_removed"] or facts["violations_added"]:
-            gone, new = len(facts["violations_removed"]), len(facts["violations_added"])
+        totals = facts["totals"]
+        yield f"It would remove {counted(totals['removed'], 'fact')} and add {totals['added']:,}."
+        gone, new = totals["violations_removed"], totals["violations_added"]
+        if gone or new:
             yield f"It would clear {counted(gone, 'violation')} and raise {new:,}."
         yield "This was a dry run: nothing is stored."
     else:

@@ -44,6 +44,14 @@ def test_a_preview_shows_the_facts_that_would_change_and_declares_nothing(ledger
     assert not ontology_of(ledger.base).properties["serves"].functional
 
 
+def test_a_long_preview_lists_the_first_and_counts_all(ledger, monkeypatch):
+    monkeypatch.setattr("kb.ledger.actions.MOST_LISTED", 2)
+    ledger.add("a", "2020-01-01", *(said("Ida", "serves", f"Ship {n}/ship", f"201{n}") for n in range(4)))
+    change = preview_declaration(ledger.base, ledger.actor, {"properties": [{"key": "serves", "functional": True}]})
+    assert [fact["object"]["name"] for fact in change["removed"]] == ["Ship 0", "Ship 1"]
+    assert change["totals"] == {"added": 3, "removed": 3, "violations_added": 0, "violations_removed": 0}
+
+
 def test_claims_count_only_while_their_property_is_declared(ledger):
     declaration = ledger.declare({"key": "likes"})
     ledger.add("a", "2020-01-01", said("Ida", "likes", "Jon"))

@@ -50,10 +50,16 @@ def rehearse(visit: BaseVisit, card: Card, shown: ShownChoice, *, costly_too: bo
     try:
         body = answer_to(card, choice.name, shown.values).action
         if body["kind"] == "declare":
-            return preview_declaration(visit.base, visit.actor, {"properties": body["properties"]})
-        return preview(visit.base, visit.actor, body)
+            changes = preview_declaration(visit.base, visit.actor, {"properties": body["properties"]})
+        else:
+            changes = preview(visit.base, visit.actor, body)
     except Refused as refusal:
         return Outcome(notes=[remark(getattr(refusal, "message", refusal))])
+    totals = changes["totals"]
+    if (totals["added"], totals["removed"]) != (len(changes["added"]), len(changes["removed"])):
+        # A picture of some of them could show a fact as staying that goes.
+        return Outcome(notes=[_("Facts would change: %(removed)s removed, %(added)s added.") % totals])
+    return changes
 
 
 def outcomes_of(base: Base, card: Card, rehearsed: Sequence[Preview | Outcome]) -> Outcomes:
@@ -100,7 +106,7 @@ def _outcome(changes: Preview, now: Sequence[FactView], picture: Picture, after:
         notes.append(
             ngettext("%(count)d more fact changes.", "%(count)d more facts change.", unseen) % {"count": unseen}
         )
-    if len(changes["violations_added"]) > len(changes["violations_removed"]):
+    if changes["totals"]["violations_added"] > changes["totals"]["violations_removed"]:
         notes.append(_("What follows from it would contradict a stated fact."))
     if not (changes["added"] or changes["removed"]):
         return Outcome(notes=[_("No fact changes."), *notes])

@@ -5,7 +5,7 @@ from copy import copy
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Q
+from django.db.models import F, Q, QuerySet
 from typing_extensions import TypedDict
 
 from kb.access import require_role
@@ -16,6 +16,8 @@ from kb.ledger.declarations import declare
 from kb.ledger.describe import FactView, ViolationView, describe_facts, describe_violations
 from kb.ledger.write import Actor, Write, writing
 from kb.models import Action, Base, Fact, Violation
+
+MOST_LISTED = 1000
 
 
 def _revert(write: Write, request: Revert) -> None:
@@ -45,13 +47,21 @@ _HANDLERS: dict[str, Callable[[Write, Any], None]] = {
 }
 
 
+class Totals(TypedDict):
+    added: int
+    removed: int
+    violations_added: int
+    violations_removed: int
+
+
 class Preview(TypedDict):
-    """The ids of what is added name nothing: they are not stored."""
+    """Each list stops at 1,000, and `totals` counts all. The ids of what is added name nothing: they are not stored."""
 
     added: list[FactView]
     removed: list[FactView]
     violations_added: list[ViolationView]
     violations_removed: list[ViolationView]
+    totals: Totals
 
 
 def act(base: Base, actor: Actor, body: Any) -> Action:
@@ -80,13 +90,22 @@ def _rehearse(change: Callable[[Base, Actor, Any], Action], base: Base, actor: A
         before = Base.objects.select_for_update(no_key=True).values_list("head", flat=True).get(id=base.id)
         at = change(copy(base), actor, body).at
         came, went = Q(recorded_from__gt=before, recorded_to=None), Q(recorded_to__gt=before, recorded_from__lte=before)
-        facts = Fact.objects.filter(base=base).order_by("id")
-        violations = Violation.objects.filter(base=base).select_related("subject", "object").order_by("id")
+        facts = Fact.objects.filter(base=base)
+        violations = Violation.objects.filter(base=base).select_related("subject", "object")
+        sides = facts.filter(came), facts.filter(went), violations.filter(came), violations.filter(went)
+        (added, removed, raised, cleared), totals = zip(*map(_first_and_total, sides), strict=True)
         found = Preview(
-            added=describe_facts(facts.filter(came), at),
-            removed=describe_facts(facts.filter(went), before),
-            violations_added=describe_violations(violations.filter(came), at),
-            violations_removed=describe_violations(violations.filter(went), before),
+            added=describe_facts(added, at),
+            removed=describe_facts(removed, before),
+            violations_added=describe_violations(raised, at),
+            violations_removed=describe_violations(cleared, before),
+            totals=Totals(added=totals[0], removed=totals[1], violations_added=totals[2], violations_removed=totals[3]),
         )
         transaction.set_rollback(True)
     return found
+
+
+def _first_and_total(changed: QuerySet[Any]) -> tuple[list[Any], int]:
+    # Plus nought: in the order of the index of ids, the planner would walk the whole base to find them.
+    first = list(changed.order_by(F("id") + 0)[:MOST_LISTED])
+    return first, len(first) if len(first) < MOST_LISTED else changed.count()
