@@ -1,5 +1,6 @@
 """Erases a purged document from the governor's decisions and from the duplicate finder's tables."""
 
+from collections.abc import Iterator
 from typing import Any
 
 from django.db.models import Q
@@ -31,6 +32,7 @@ def purge_decisions(erasure: Erasure) -> None:
         | Q(aliases__overlap=list(erasure.unnamed))
         | Q(action__in=plan.actions)
         | Q(own_action__in=plan.actions)
+        | Q(id__in=list(_quoting_assertions(erasure)))
     )
     gone, seen = [], Q(pk__in=[])
     blanked: list[dict[str, Any]] = []
@@ -54,9 +56,22 @@ def purge_decisions(erasure: Erasure) -> None:
     update(Decision, blanked)
     erasure.gone[Decision].update(row["id"] for row in blanked)
     for topic, model in ((Topic.DUPLICATES, Pair), (Topic.FACTS, Fact), (Topic.CONFLICTS, Conflict)):
-        seen |= Q(queue=topic, row__in=erasure.gone[model])
+        on_deleted_rows = Q(queue=topic, row__in=erasure.gone[model])
+        # A proposal finds its item's new row by its fingerprint.
+        decisions.filter(on_deleted_rows).update(row=None)
+        seen |= on_deleted_rows
     erasure.delete(Seen.objects.filter(seen, base=erasure.base))
     _scrub(erasure)
+
+
+def _quoting_assertions(erasure: Erasure) -> Iterator[int]:
+    """A pair's decision names no claims, and what was asserted in place of an erased fact has no document."""
+    pairs = Decision.objects.filter(base=erasure.base, queue=Topic.DUPLICATES)
+    for decision, sides in pairs.filter(sides__contains=[{"evidence": [{"document": None}]}]).values_list(
+        "id", "sides"
+    ):
+        if any(quote["statement"] in erasure.plan.statements for side in sides for quote in side["evidence"]):
+            yield decision
 
 
 def _scrub(erasure: Erasure) -> None:

@@ -1,9 +1,9 @@
 """Erases the actions that were about a document, and its words from those that stay. It runs last."""
 
-from django.db.models import Q
+from django.db.models import Exists, Model, OuterRef, Q
 
 from kb.ledger.purges import PURGED
-from kb.models import Action, Fact, Offer, ProposedRule, Ruling, Signature
+from kb.models import Action, Fact, Offer, ProposedRule, Signature
 from kb.purge.erasure import Erasure, update
 from kb.purge.plan import with_reverts
 from kb.purge.words import BLANK
@@ -18,9 +18,13 @@ _SHOWN_BY_EXAMPLE = (Signature, ProposedRule, Offer)
 def erase(erasure: Erasure) -> None:
     _forget_claims(erasure)
     erased, blanked = _follow_answers(erasure)
-    erasure.delete(Ruling.objects.filter(action__in=erased))
+    _erase_rulings(erasure, erased)
     _delete(erasure, erased)
     _scrub(erasure, blanked - erased)
+
+
+def _item_models(erasure: Erasure) -> dict[str, type[Model]]:
+    return {name: queue.waiting(erasure.base).model for name, queue in queues().items()}
 
 
 def _forget_claims(erasure: Erasure) -> None:
@@ -44,8 +48,7 @@ def _follow_answers(erasure: Erasure) -> tuple[set[int], set[int]]:
     """Notes and batches copy a review card's words. Returns all the actions that go, and those that lose a summary."""
     base, erased, blanked = erasure.base, set(erasure.plan.actions), set[int]()
     on_erased = on_examples = Q(pk__in=[])
-    for name, queue in queues().items():
-        model = queue.waiting(base).model
+    for name, model in _item_models(erasure).items():
         on_erased |= Q(queue=name, item__in=erasure.lost_facts if model is Fact else erasure.gone[model])
         if model in _SHOWN_BY_EXAMPLE:
             on_examples |= Q(queue=name)
@@ -60,6 +63,14 @@ def _follow_answers(erasure: Erasure) -> tuple[set[int], set[int]]:
         elif any(part in erased or part in erasure.tainted or part in blanked for part in parts):
             (blanked if ruling else erasure.tainted).add(batch)
     return with_reverts(erased), with_reverts(blanked)
+
+
+def _erase_rulings(erasure: Erasure, erased: set[int]) -> None:
+    """An action can outlive the item that it answered. Reverting it then has nothing to reopen."""
+    void = Q(action__in=erased)
+    for name, model in _item_models(erasure).items():
+        void |= Q(~Exists(model._default_manager.filter(pk=OuterRef("item"))), queue=name, item__in=erasure.gone[model])
+    erasure.delete(erasure.base.rulings.filter(void))
 
 
 def _delete(erasure: Erasure, erased: set[int]) -> None:
