@@ -4,6 +4,7 @@ from django.core.management import call_command
 from config import pulse
 from config.runtime.backups import remove_old_upgrade_backups
 from kb import throttle
+from kb.documents.originals import remove_loose_files
 
 
 @shared_task(name="config.pulse")
@@ -16,3 +17,4 @@ def tidy() -> None:
     remove_old_upgrade_backups()
     call_command("clearsessions")
     throttle.forget_ended()
+    remove_loose_files()

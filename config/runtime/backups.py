@@ -32,6 +32,8 @@ from kb.errors import Invalid
 FORMAT = 1
 UPGRADE_BACKUP_AGE = timedelta(days=14)
 _MANIFEST, _DUMP, _FILES = "manifest.json", "database.dump", "files/"
+# A session's key signs its holder in. A loose file's upload may yet commit, and then a copy must not remove the file.
+_NOT_COPIED = ("django_session", "kb_loosefile")
 
 
 class Contents(NamedTuple):
@@ -87,8 +89,8 @@ def _dump(into: IO[bytes]) -> tuple[dict[str, Any], list[str]]:
             "migrations": reader.execute("SELECT app, name FROM django_migrations ORDER BY id").fetchall(),
         }
         originals = [name for (name,) in reader.execute("SELECT original FROM kb_version WHERE original <> ''")]
-        # A session's key signs its holder in, so none is copied.
-        _run("pg_dump", "--format=custom", f"--snapshot={snapshot}", "--exclude-table-data=django_session", stdout=into)
+        left_out = (f"--exclude-table-data={table}" for table in _NOT_COPIED)
+        _run("pg_dump", "--format=custom", f"--snapshot={snapshot}", *left_out, stdout=into)
     return manifest, originals
 
 

@@ -1,7 +1,7 @@
 from kb.models.alignment import Inquiry, ProposedRule, SuggestionAnswer
 from kb.models.answers import Answer
 from kb.models.bases import Base, Member, Role, Scope, Token
-from kb.models.documents import Document, Version
+from kb.models.documents import Document, LooseFile, Version
 from kb.models.facts import Conflict, Evidence, Fact, Identity, Proof, Violation
 from kb.models.fuses import Fuse
 from kb.models.jobs import JobState
@@ -36,6 +36,7 @@ __all__ = [
     "Identity",
     "Inquiry",
     "JobState",
+    "LooseFile",
     "Member",
     "ModelCall",
     "ModelCheck",

@@ -1,4 +1,5 @@
 from django.db import models
+from django.db.models.functions import Now
 
 from kb.models.bases import Base
 from kb.models.guards import append_only
@@ -41,3 +42,10 @@ class Version(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+
+class LooseFile(models.Model):
+    """An original that may be in the storage although no version names it. Its upload's commit deletes the row."""
+
+    name = models.TextField(primary_key=True)
+    since = models.DateTimeField(db_default=Now())
