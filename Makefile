@@ -4,7 +4,7 @@ PORT ?= 8000
 FETCHED_UV := $(if $(shell command -v uv),,.uv/bin/uv)
 UV := $(or $(FETCHED_UV),uv)
 
-.PHONY: help demo serve test lint messages wheel install install-dev
+.PHONY: help demo serve test lint messages wheel release-backup install install-dev
 
 help:
 	@echo "make demo        run Factledger with a sample base (PORT=$(PORT))"
@@ -14,6 +14,7 @@ help:
 	@echo "make lint        check style, types, layers, migrations and the lock file"
 	@echo "make messages    update and compile the translations (needs GNU gettext)"
 	@echo "make wheel       build dist/factledger-*.whl"
+	@echo "make release-backup   keep a backup of this release in tests/releases/, for later ones to open"
 
 demo serve: install
 	@.venv/bin/factledger $@ --port $(PORT)
@@ -37,6 +38,9 @@ messages: install-dev
 wheel: $(FETCHED_UV)
 	rm -rf dist
 	$(UV) build
+
+release-backup: install-dev
+	.venv/bin/python -m pytest --quiet tests/releases/record.py
 
 install: $(FETCHED_UV)
 	$(UV) sync --frozen --inexact --no-dev

@@ -5,53 +5,48 @@ import stat
 import tarfile
 
 import pytest
+from django.contrib.sessions.models import Session
 from django.db import connection
 
 from config.runtime import backups
 from kb.documents.intake import add_file
 from kb.errors import Invalid
 from kb.ledger.actions import act
-from kb.models import Fact
-
-# Every fact at every moment of the log, and every original.
-ANSWERS = """
-import json
 from kb.ledger.describe import describe_facts
 from kb.ledger.queries import find_facts
-from kb.models import Action, Version
-print(json.dumps([
-    [describe_facts(find_facts(one.base, one.at).order_by("id"), one.at) for one in Action.objects.order_by("id")],
-    [one.original.read().hex() for one in Version.objects.exclude(original="").order_by("id")],
-]))
-"""
+from kb.models import Action, Fact, LooseFile, Version
+from tests.fixtures.databases import connected_to
 
 
-@pytest.fixture
-def of_the_tests(transactional_db, monkeypatch):
-    where = connection.settings_dict
-    url = f"postgresql://{where['USER']}@:{where['PORT']}/{where['NAME']}?host={where['HOST']}"
-    monkeypatch.setenv("DATABASE_URL", url)
+def answers():
+    """Every fact at every moment of the log, and every original."""
+    return (
+        [describe_facts(find_facts(one.base, one.at).order_by("id"), one.at) for one in Action.objects.order_by("id")],
+        [one.original.read() for one in Version.objects.exclude(original="").order_by("id")],
+    )
 
 
 def test_a_restored_copy_gives_the_same_answers(
-    of_the_tests, base, actor, tell, client, endpoint, shell, new_database, settings, capsys
+    backed_up_database, base, actor, tell, client, endpoint, shell, new_database, settings
 ):
     tell(base, "first", "Ines", valid_from="2020")
     tell(base, "second", "Omar", valid_from="2024")
     act(base, actor, {"kind": "reject", "fact": Fact.objects.current().latest("id").id})
     add_file(base, actor, "note ü.txt", "Wörds.".encode("utf-16"))
     client.force_login(actor.user)
+    LooseFile.objects.create(name="originals/being-uploaded")
     archive = shell.folder / "copy.tar"
     assert backups.back_up(archive).files == 1
     assert stat.S_IMODE(archive.stat().st_mode) == 0o600
-    exec(ANSWERS, {})
-    expected = capsys.readouterr().out
+    expected = answers()
     tell(base, "later", "Pia", valid_from="2025")
 
     copy = {"DATABASE_URL": new_database("copy"), "REDIS_URL": settings.CELERY_BROKER_URL}
     assert shell.run("restore", archive, **copy)[0] == 0
-    count = "from django.contrib.sessions.models import Session; print(Session.objects.count())"
-    assert shell.run("shell", "--no-imports", "-c", ANSWERS + count, **copy) == (0, f"{expected}0\n")
+    settings.MEDIA_ROOT = shell.home / "files"
+    with connected_to("copy"):
+        assert answers() == expected
+        assert (Session.objects.count(), LooseFile.objects.count()) == (0, 0)
     with pytest.raises(Invalid, match="in use"):
         backups.restore(archive)
     with pytest.raises(Invalid, match="exists"):

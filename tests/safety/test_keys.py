@@ -5,16 +5,17 @@ import logging
 import sys
 
 import pytest
-from django.apps import apps
 from django.test import Client
 from django.urls import reverse
 
 from config.reports import Terminal
+from config.runtime.backups import back_up
 from kb.documents.intake import add_file
 from kb.llm import checking, embeddings
 from kb.llm.errors import ModelError
 from kb.models import Drop, ModelCheck
 from kb.reading.jobs import read
+from tests.fixtures.databases import unpacked
 from tests.safety.table import ADMIN
 
 MARK = "s3cr3t"
@@ -37,7 +38,9 @@ def keys(endpoint, monkeypatch):
         monkeypatch.setenv(name, value)
 
 
-def test_what_an_endpoint_repeats_is_kept_nowhere(visitor, scene, keys, endpoint, monkeypatch, caplog):
+def test_what_an_endpoint_repeats_is_kept_nowhere(
+    backed_up_database, visitor, scene, keys, endpoint, monkeypatch, caplog, tmp_path
+):
     def echo(request):
         return f"{request.headers['authorization']} {request.body.get('gateway')}"
 
@@ -60,8 +63,11 @@ def test_what_an_endpoint_repeats_is_kept_nowhere(visitor, scene, keys, endpoint
     assert "[key]" in str(Drop.objects.filter(reading__version=posted.version).values_list())
 
     shown += [asking.request("GET", route).text for route in ("api-export", "api-export-ontology", "admin:base")]
-    # A backup holds these rows and the originals, and nothing else.
-    shown += [str(list(model.objects.values_list())) for model in apps.get_models()]
+    back_up(tmp_path / "backup.tar")
+    members = unpacked(tmp_path / "backup.tar")
+    assert b"[key]" in members["database.dump"]
+    assert members[f"files/{posted.version.original.name}"] == b"Ida Lund joined Acme."
+    shown += [line for name, content in members.items() for line in [name, *content.decode().splitlines()]]
     assert [text[:300] for text in [*shown, caplog.text] if MARK in text] == []
 
 
