@@ -169,7 +169,7 @@ CELERY_BEAT_SCHEDULE: dict[str, Any] = {
     "sweep": {"task": "kb.sweep", "schedule": 5, "options": {"expires": 60}},
     "start_jobs": {"task": "kb.start_jobs", "schedule": 5, "options": {"expires": 60}},
     "pulse": {"task": "config.pulse", "schedule": 5, "options": {"expires": 60}},
-    "tidy": {"task": "config.tidy", "schedule": 3600},
+    "tidy": {"task": "config.tidy", "schedule": 300},
     "rescan": {"task": "kb.rescan", "schedule": 3600},
 }
 
