@@ -24,7 +24,7 @@ from kb.errors import Refused
 
 REVIEWERS = 3
 _ENTITIES = 300
-_FAULTS = ("worker", "hang", "web", "valkey", "fail", "postgres", "serve")
+_FAULTS = ("worker", "hang", "web", "valkey", "fail", "postgres", "beat", "serve")
 # A kill comes up to this long after a request to the model, so that it often falls in the write that follows.
 _AIM_SECONDS = 0.3
 _LOG_LINES = 40
