@@ -59,4 +59,6 @@ def _preview(visit: BaseVisit, body: dict[str, Any], form: DecisionForm) -> Http
     if form.is_valid():
         with form.showing_refusals():
             sides = sides_of(visit.base, preview(visit.base, visit.actor, form.arguments() | body))
-    return render(visit.request, "pages/parts/preview.html", {"form": form, "sides": sides})
+    faults = {error.code for errors in form.errors.as_data().values() for error in errors}
+    context = {"form": form, "sides": sides, "is_unfinished": faults == {"required"}}
+    return render(visit.request, "pages/parts/preview.html", context)

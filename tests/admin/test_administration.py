@@ -65,6 +65,7 @@ def test_a_token_is_shown_once_and_can_be_revoked(signed_in, outsider):
 def test_a_superuser_adds_users_cannot_lock_themselves_out_and_leaves_no_admin_log(signed_in):
     root = User.objects.create(username="root", is_superuser=True)
     client = signed_in(root)
+    assert reverse("admin:auth_user_add") in client.get(reverse("admin:auth_user_changelist")).text
     client.post(reverse("admin:auth_user_add"), {"username": "blank"})
     client.post(
         reverse("admin:auth_user_add"), {"username": "noor", "password1": "tall fern", "password2": "tall fern"}
