@@ -15,7 +15,7 @@ from kb.errors import Refused
 WITHOUT_SERVERS = {"serve", "demo", "doctor", "model", "check", "diffsettings", "findstatic", "spectacular"}
 # These make a home of their own.
 WITHOUT_SERVERS |= {"bench_speed", "bench_faults"}
-WITHOUT_MIGRATING = {"restore", "migrate", "makemigrations", "showmigrations", "sqlmigrate", "dbshell"}
+WITHOUT_MIGRATING = {"backup", "restore", "migrate", "makemigrations", "showmigrations", "sqlmigrate", "dbshell"}
 OUR_APPS = {"config", "kb", "governance", "errata", "bench"}
 # Django's own, which an operator needs too.
 ALSO_LISTED = {"changepassword", "createsuperuser"}
