@@ -3,6 +3,7 @@
 import os
 import secrets
 from collections.abc import Callable, Iterator
+from datetime import timedelta
 from typing import NamedTuple
 
 import psycopg
@@ -14,18 +15,24 @@ from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 
 from config import pulse
+from config.runtime.backups import unknown_migrations
 from config.runtime.connections import CONNECT_SECONDS, broker_client, database_address
 from config.runtime.errors import CannotStart
 from config.runtime.process import wait_until
 from kb.errors import Refused
+from kb.jobs import job_named
 from kb.llm.checking import ask_if_ready
 from kb.llm.client import Model
 from kb.llm.local.weights import is_fetched
+from kb.management.terminal import printable
 from kb.models import JobState, Reading
 from kb.quotes import squeeze
 from kb.reading import leases
+from kb.secrets import hide
 
 WORKER_SECONDS: float = 15
+# Two of the scheduler's turns. Health is more patient.
+_RECENTLY = timedelta(seconds=10)
 _START = "Start `factledger serve`."
 
 
@@ -47,6 +54,8 @@ def _database() -> str:
             raise Fault(f"DATABASE_URL does not answer: {error}") from None
         raise Fault(f"The embedded one of {settings.FACTLEDGER_HOME} is not running. {_START}") from None
     executor = MigrationExecutor(connection)
+    if unknown_migrations(executor.loader.applied_migrations):
+        raise Fault("A later release of Factledger has changed it. Run that one, or restore a backup.")
     if executor.migration_plan(executor.loader.graph.leaf_nodes()):
         raise Fault(f"It is older than the code. {_START}")
     return f"PostgreSQL {connection.pg_version // 10_000}, migrated."  # type: ignore[attr-defined]
@@ -69,7 +78,7 @@ def _worker() -> str:
 
 
 def _beat() -> str:
-    if not wait_until(lambda: pulse.was_noted(pulse.BEAT), WORKER_SECONDS):
+    if not wait_until(lambda: pulse.was_noted(pulse.BEAT, _RECENTLY), WORKER_SECONDS):
         raise Fault("It sends no scheduled tasks, so lost work is not picked up. One `serve` must run the role beat.")
     return "It sends scheduled tasks."
 
@@ -78,8 +87,17 @@ def _work() -> str:
     if cause := pulse.why_stuck():
         raise Fault(f"It is stuck: {cause}.")
     failed = Reading.objects.filter(state=Reading.State.FAILED, version__counts=True).count()
-    resting = JobState.objects.exclude(error="").count()
-    return f"Documents to read: {leases.wanted().count()}. Failed readings: {failed}. Failed jobs: {resting}."
+    return f"Documents to read: {leases.wanted().count()}. Failed readings: {failed}."
+
+
+def _jobs() -> str:
+    """A fault of the embedding model shows only here."""
+    resting = JobState.objects.exclude(error="").select_related("base").order_by("id")
+    failed = [state for state in resting if job_named(state.kind).describe(state.base)["status"] == "failed"]
+    if failed:
+        first = failed[0]
+        raise Fault(f"Failed: {len(failed)}. “{job_named(first.kind).title}”, in base {first.base_id}: {first.error}")
+    return "None has failed."
 
 
 def _files() -> str:
@@ -105,6 +123,7 @@ _CHECKS: dict[str, tuple[Callable[[], str], tuple[str, ...]]] = {
     "worker": (_worker, ("broker",)),
     "beat": (_beat, ("worker",)),
     "work": (_work, ("database", "broker")),
+    "jobs": (_jobs, ("database",)),
     "files": (_files, ()),
     "model": (_model, ()),
 }
@@ -120,4 +139,4 @@ def findings() -> Iterator[Finding]:
             yield Finding(part, True, check())
             sound.add(part)
         except (Fault, Refused, CannotStart) as fault:
-            yield Finding(part, False, squeeze(str(fault)))
+            yield Finding(part, False, printable(squeeze(hide(str(fault)))))

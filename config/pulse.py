@@ -20,9 +20,11 @@ def note(name: str) -> None:
         broker.set(f"factledger:pulse:{name}", 1, ex=PATIENCE)
 
 
-def was_noted(name: str) -> bool:
+def was_noted(name: str, within: timedelta = PATIENCE) -> bool:
     with broker_client(settings.CELERY_BROKER_URL) as broker:
-        return bool(broker.exists(f"factledger:pulse:{name}"))
+        # Negative when there is none.
+        left = timedelta(milliseconds=broker.pttl(f"factledger:pulse:{name}"))
+    return left >= PATIENCE - within
 
 
 def why_stuck() -> str:

@@ -1,6 +1,10 @@
 import pytest
+from django.db import connection
+from django.db.migrations.recorder import MigrationRecorder
 
 from config import diagnosis, pulse
+from config.runtime.connections import broker_client
+from kb.ask.search.jobs import embedding
 
 
 @pytest.fixture
@@ -19,9 +23,30 @@ def test_it_names_a_missing_worker_and_a_wrong_key(faults, endpoint):
 
 
 def test_it_tells_a_missing_scheduler_from_a_missing_worker(faults, endpoint, monkeypatch):
-    monkeypatch.setattr(pulse, "was_noted", lambda name: name != pulse.BEAT)
+    monkeypatch.setattr(pulse, "was_noted", lambda name, *within: name != pulse.BEAT)
     endpoint.script({"ready": True})
     assert set(faults()) == {"beat", "work"}
+
+
+def test_a_scheduler_that_has_just_stopped_is_noticed(settings, faults):
+    pulse.note(pulse.BEAT)
+    assert diagnosis._beat()
+    with broker_client(settings.CELERY_BROKER_URL) as broker:
+        broker.expire(f"factledger:pulse:{pulse.BEAT}", pulse.PATIENCE / 2)
+    assert pulse.why_stuck() == ""
+    with pytest.raises(diagnosis.Fault):
+        diagnosis._beat()
+
+
+def test_it_names_a_failed_job_and_a_database_of_a_later_release(faults, endpoint, base, tell, monkeypatch):
+    endpoint.default = {"ready": True}
+    tell(base, "note", "Ines")
+    monkeypatch.setenv("FACTLEDGER_EMBEDDING_MODEL", "unknown")
+    endpoint.script(endpoint.error(404, "No such model"))
+    embedding.finish(base)
+    assert "No such model" in faults()["jobs"]
+    MigrationRecorder(connection).record_applied("kb", "9999_later")
+    assert faults()["database"].startswith("A later release")
 
 
 def test_it_names_servers_that_do_not_answer_and_hides_their_passwords(
@@ -31,5 +56,5 @@ def test_it_names_servers_that_do_not_answer_and_hides_their_passwords(
     settings.CELERY_BROKER_URL = f"redis+socket://{tmp_path}/gone"
     endpoint.script({"ready": True})
     found = faults()
-    assert set(found) == {"database", "broker", "worker", "beat", "work"}
+    assert set(found) == {"database", "broker", "worker", "beat", "work", "jobs"}
     assert (found["database"].startswith("DATABASE_URL does not answer"), "sesame" in str(found)) == (True, False)
