@@ -18,10 +18,13 @@ services:
   postgres:
     image: pgvector/pgvector:pg18
     restart: unless-stopped
-    command: postgres -c jit=off
+    # As the embedded server runs. A failed statement holds documents' text, so it stays out of the log.
+    command: >-
+      postgres -c jit=off -c shared_buffers=512MB -c log_min_error_statement=panic -c log_error_verbosity=terse
     shm_size: 512m
     environment:
       POSTGRES_USER: factledger
+      POSTGRES_INITDB_ARGS: -E UTF8 --locale-provider=builtin --locale=C --builtin-locale=C.UTF-8
       POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:?set it in .env}
     volumes: ["database:/var/lib/postgresql"]
     healthcheck:
