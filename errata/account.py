@@ -7,8 +7,8 @@ from django.db.models import Count, Q, QuerySet, Sum
 from errata.models import Account, Kind, Outcome
 from errata.models.verdicts import STATUS
 from errata.verdicts import find_verdicts
-from kb.ledger.sql import rows
 from kb.models import Base
+from kb.models.spelled import planned_once
 
 FIRST_VOTE, SECOND_VOTE = PURPOSES = ("errata", "errata_second")
 
@@ -30,7 +30,7 @@ def accounts_of(base: Base) -> QuerySet[Account]:
 
 def charge(account: Account) -> None:
     """Failed requests count too."""
-    rows(_CHARGE, [account.document_id, list(PURPOSES), account.id])
+    planned_once(_CHARGE, [account.document_id, list(PURPOSES), account.id])
 
 
 def totals(base: Base) -> dict[str, Any]:

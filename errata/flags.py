@@ -5,12 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
-from django.db import transaction
 from django.db.models import QuerySet
 
-from kb.ledger.sql import rows
 from kb.models import Statement, Version
-from kb.models.spelled import among, spelled_once
+from kb.models.spelled import among, planned_once, spelled_once
 from kb.names import fold
 from kb.ontology.schema import Ontology
 from kb.quotes import locate
@@ -109,10 +107,7 @@ class Item:
 def unreviewed(version: Version, ontology: Ontology, most: int) -> tuple[list[Item], int]:
     """The first few, flagged ones before a sample of the rest, and how many there are in all."""
     asked = {"document": version.document_id, "version": version.id, "folded": fold(version.text), "most": most}
-    with transaction.atomic():
-        # The query looks costly, and takes less time than compiling it would.
-        rows("SELECT set_config('jit', 'off', true)")
-        found = rows(_UNREVIEWED, asked | _as_json(ontology))
+    found = planned_once(_UNREVIEWED, asked | _as_json(ontology))
     wanted = [statement for row in found for statement in row[1]]
     statements = {statement.id: statement for statement in _statements(wanted)} if wanted else {}
     items = []
@@ -130,7 +125,7 @@ def _statements(ids: list[int]) -> QuerySet[Statement]:
 
 def fact_of(base_id: int, claims: Sequence[int]) -> tuple[int | None, bool]:
     """The fact that these claims now support, whose id may have changed, and whether a person has decided it."""
-    found = rows(_FACT_OF, [list(claims), base_id])
+    found = planned_once(_FACT_OF, [list(claims), base_id])
     return (found[0][0], found[0][1]) if found else (None, False)
 
 

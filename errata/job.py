@@ -9,8 +9,10 @@ from errata import due
 from errata.run import review
 from kb.agents import AgentJob
 from kb.jobs import Step
+from kb.ledger.bulk import batches
 from kb.llm.client import Model
 from kb.models import Base
+from kb.reading.flights import most_in_flight
 from kb.switches import ERRATA
 
 _DOCUMENTS_A_ROUND = 200
@@ -31,7 +33,9 @@ class Errata(AgentJob):
         accounts = due.due_accounts(base).order_by("id").values_list("id", flat=True)
         last = 0
         while found := list(accounts.filter(id__gt=last)[:_DOCUMENTS_A_ROUND]):
-            yield from (partial(_step, account) for account in found)
+            # A budget is checked before each step, so under one the documents go one by one.
+            at_once = most_in_flight() if base.daily_token_budget is None else 1
+            yield from (partial(_step, some) for some in batches(found, at_once))
             last = found[-1]
 
     def why_given_up(self, base: Base) -> str | None:
@@ -41,8 +45,8 @@ class Errata(AgentJob):
         return bool(due.given_up(base).update(failures=0))
 
 
-def _step(account_id: int, model: Model) -> None:
-    review(account_id, model.report)
+def _step(account_ids: list[int], model: Model) -> None:
+    review(account_ids, model.report)
 
 
 errata = Errata()

@@ -1,7 +1,8 @@
 """One run over one document: flag, ask, check, ask again, and put what is left through the gate."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Generator, Sequence
 from contextlib import suppress
+from functools import partial
 from typing import Any, cast
 
 from django.db.models import F, QuerySet
@@ -27,15 +28,42 @@ from kb.llm.local.weights import Report
 from kb.models import Base, Document
 from kb.models.spelled import spelled_once
 from kb.ontology.store import ontology_of
+from kb.reading.flights import Flights
 from kb.switches import ERRATA
 from kb.timewords import DateOrder
 
 MOST_FACTS = 2 * protocol.BATCH
 _LONGEST_WORDS = 1000
 
+# It yields each question for the model, and is sent the answer or thrown the error.
+Asking = Generator[tuple[Model, Callable[[Model], Any]], Any, None]
 
-def review(account_id: int, report: Report | None = None) -> None:
-    """Raises BadReply for an unreadable reply, until the document has had its tries."""
+
+def review(account_ids: Sequence[int], report: Report | None = None) -> None:
+    """The documents' requests are under way together, and one's fault is raised when all have ended.
+
+    An unreadable reply raises BadReply, until its document has had its tries.
+    """
+    flights, faults = Flights[Asking, Any](), list[Exception]()
+
+    def advance(asking: Asking, outcome: Any = None) -> None:
+        try:
+            model, question = asking.throw(outcome) if isinstance(outcome, Exception) else asking.send(outcome)
+            flights.send(asking, model, question, alone=len(account_ids) == 1)
+        except StopIteration:
+            pass
+        except Exception as error:
+            faults.append(error)
+
+    for account_id in account_ids:
+        advance(_review(account_id, report))
+    for landed in flights.landed(wait=True):
+        advance(landed.key, landed.outcome)
+    if faults:
+        raise min(faults, key=lambda fault: isinstance(fault, BadReply))
+
+
+def _review(account_id: int, report: Report | None) -> Asking:
     account = next(iter(_accounts(account_id)), None)
     if not account:
         return
@@ -45,7 +73,7 @@ def review(account_id: int, report: Report | None = None) -> None:
         Account.objects.filter(id=account.id).update(due=False, error="")
         return
     try:
-        run.ask(items)
+        yield from run.ask(items)
         run.record(waiting)
     finally:
         charge(account)
@@ -75,13 +103,13 @@ class Run:
         self.malformed = 0
         self.fault: BadReply | None = None
 
-    def ask(self, items: Sequence[Item]) -> None:
+    def ask(self, items: Sequence[Item]) -> Asking:
         """An unreadable reply leaves its batch, and any after it, unreviewed. An earlier batch stands."""
         checks = Checks(self.version, self.ontology, cast(DateOrder, self.base.date_order))
         changes: dict[Change, Verdict] = {}
         for start in range(0, len(items), protocol.BATCH):
             try:
-                opinions = self._first_vote(items[start : start + protocol.BATCH])
+                opinions = yield self.model, partial(self._first_vote, items[start : start + protocol.BATCH])
             except (BadReply, TooLong) as error:
                 self.fault = BadReply(str(error))
                 break
@@ -92,7 +120,7 @@ class Run:
                     changes[change] = verdict
         agreed: Sequence[Change] = ()
         with suppress(BadReply, TooLong):
-            agreed = self._second_vote(list(changes)) if changes else ()
+            agreed = (yield self.model, partial(self._second_vote, list(changes))) if changes else ()
         for change, verdict in changes.items():
             verdict.outcome, verdict.causes = (
                 (Outcome.APPLIED, []) if change in agreed else (Outcome.HELD, [causes.NOT_SECONDED])
@@ -119,13 +147,13 @@ class Run:
                 malformed=F("malformed") + self.malformed,
             )
 
-    def _first_vote(self, items: Sequence[Item]) -> Opinions:
-        return self.closed.ask(items) if self.closed else protocol.ask(self.model, self.version, self.ontology, items)
+    def _first_vote(self, items: Sequence[Item], model: Model) -> Opinions:
+        return self.closed.ask(items) if self.closed else protocol.ask(model, self.version, self.ontology, items)
 
-    def _second_vote(self, changes: Sequence[Change]) -> Sequence[Change]:
+    def _second_vote(self, changes: Sequence[Change], model: Model) -> Sequence[Change]:
         if self.closed:
             return self.closed.seconded(changes)
-        return second.seconded(self.model, self.version, self.ontology, changes)
+        return second.seconded(model, self.version, self.ontology, changes)
 
     def _verdict(self, opinion: Opinion) -> Verdict:
         row, item = opinion.row, opinion.item

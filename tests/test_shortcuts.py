@@ -10,7 +10,8 @@ from bench.speed import growth
 from kb.jobs import tasks
 from kb.ledger.bases import create_base
 from kb.ledger.queries import facts_of_entity, find_entities, find_facts, moment
-from kb.models import Base
+from kb.ledger.sql import insert, rows
+from kb.models import Alias, Base
 from kb.models.spelled import among, spelled_once
 from kb.periods import optional_period
 from kb.reading.locating import locate, pattern_for
@@ -30,6 +31,15 @@ def test_a_query_is_spelled_once_for_each_shape_and_takes_new_values(base, admin
     assert bases([base.id, other.id], other.name) == [other]
     assert bases([base.id, other.id], base.name) == [base]
     assert len(spelled) == 2
+
+
+def test_a_table_is_analyzed_when_an_import_doubles_it(base):
+    planned = "SELECT reltuples FROM pg_class WHERE relname = 'kb_alias'"
+    ((last,),) = rows("SELECT nextval('kb_alias_id_seq')")
+    rows("SELECT setval('kb_alias_id_seq', %s)", [2 ** last.bit_length() - 1])
+    count = 777
+    insert(Alias, [{"name": "a", "folded": "a", "class_key": "person"}] * count, base_id=base.id)
+    assert rows(planned)[0][0] == count
 
 
 def test_an_entitys_facts_are_those_that_find_facts_gives(base, admin):

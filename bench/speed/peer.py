@@ -41,7 +41,7 @@ def _cost(work: str, ours: float, peer: float) -> Comparison:
 
 
 def compare(result: Result, peer: Peer) -> list[Comparison]:
-    """Only rows of the same size. Where the peer has two ways to read, its faster one counts."""
+    """Only rows of the same size. Of the peer's two ways to search, its faster one counts."""
     found = []
     for ours in result.ingest:
         for theirs in peer.ingest:
@@ -49,10 +49,10 @@ def compare(result: Result, peer: Peer) -> list[Comparison]:
                 found += _ingest(ours, theirs)
     for read in result.reads:
         for other in (each for each in peer.reads if each.facts == read.facts):
-            entity = min(other.entity_api.p50_ms, other.entity_cypher.p50_ms)
             for work, timing, theirs_ms in (
-                ("one entity at a date", read.entity, entity),
-                ("the same with its quotes (the peer's has none)", read.entity_with_quotes, entity),
+                ("one entity at a date, against its API", read.entity, other.entity_api.p50_ms),
+                ("the same against a query written in Cypher", read.entity, other.entity_cypher.p50_ms),
+                ("the same with its quotes, against its API", read.entity_with_quotes, other.entity_api.p50_ms),
                 ("hybrid search with a date", read.hybrid, min(other.hybrid.p50_ms, other.hybrid_tuned.p50_ms)),
             ):
                 found.append(_cost(f"{read.facts:,} facts: ms for {work}", timing.p50_ms or 0, theirs_ms))

@@ -1,9 +1,25 @@
 from typing import Any
 
 import psycopg
-from django.db.backends.postgresql import base
+from django.db.backends.postgresql import base, operations
 
 from config.runtime.connections import KEEPALIVES
+
+_SETTINGS = {
+    # Until the server notices a dead client, that client's locks are held.
+    **{f"tcp_{name}": value for name, value in KEEPALIVES.items()},
+    # Compiling a query costs more than any of ours takes.
+    "jit": "off",
+    # It applies to `preparing_cursor` alone: the ORM's queries come with their values filled in.
+    "plan_cache_mode": "force_generic_plan",
+}
+_MOST_PLANS = 200
+
+
+class DatabaseOperations(operations.DatabaseOperations):
+    def last_executed_query(self, cursor: Any, sql: str, params: Any) -> str:
+        """For logs and profiles. The driver does not keep the text of a prepared query."""
+        return super().last_executed_query(cursor, sql, params) or self.compose_sql(sql, params)  # type: ignore[attr-defined]
 
 
 class DatabaseWrapper(base.DatabaseWrapper):
@@ -11,6 +27,8 @@ class DatabaseWrapper(base.DatabaseWrapper):
 
     With CONN_HEALTH_CHECKS the pool pauses twice as long after each one, and a request times out by the fifth.
     """
+
+    ops_class = DatabaseOperations
 
     def get_new_connection(self, conn_params: dict[str, Any]) -> Any:
         connection = super().get_new_connection(conn_params)
@@ -24,8 +42,14 @@ class DatabaseWrapper(base.DatabaseWrapper):
             return super().get_new_connection(conn_params)
         return connection
 
+    def preparing_cursor(self) -> Any:
+        """The server keeps the plans of its queries."""
+        self.ensure_connection()
+        with self.wrap_database_errors:
+            return self._prepare_cursor(psycopg.Cursor(self.connection))  # type: ignore[attr-defined]
+
     def _configure_connection(self, connection: Any) -> bool:
-        """The server's side of KEEPALIVES: until it notices a dead client, that client's locks are held."""
-        connection.execute("; ".join(f"SET tcp_{name} = {value}" for name, value in KEEPALIVES.items()))
+        connection.execute("; ".join(f"SET {name} = {value}" for name, value in _SETTINGS.items()))
+        connection.prepare_threshold, connection.prepared_max = 0, _MOST_PLANS
         super()._configure_connection(connection)  # type: ignore[misc]
         return True

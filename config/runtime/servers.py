@@ -65,8 +65,6 @@ class Postgres(Server):
         (self._data / "postmaster.pid").unlink(missing_ok=True)
         (sockets / f".s.PGSQL.{DATABASE_PORT}.lock").unlink(missing_ok=True)
         options = ["-D", _as_seen_from_inside(self._data), "-k", str(sockets), "-p", str(DATABASE_PORT)]
-        # Compiling a query costs more than any of ours takes.
-        options.append("--jit=off")
         # Room for the vectors of 100,000 facts and their index. Memory is taken only as it fills.
         options.append("--shared_buffers=512MB")
         self._launch([programs / "postgres", *options, "--listen_addresses="], self._data)

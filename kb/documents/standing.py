@@ -1,8 +1,8 @@
 """Puts documents' texts on the record clock, inside the write: a deleted one must leave search at once."""
 
-from kb.ledger.sql import rows
 from kb.ledger.standing import DOCUMENT_KINDS
 from kb.models import Action
+from kb.models.spelled import planned_once
 
 _RECORD = """
     WITH counting AS (
@@ -23,4 +23,4 @@ _RECORD = """
 
 def record_current_version(action: Action) -> None:
     if action.document_id and action.kind in (*DOCUMENT_KINDS, "revert"):
-        rows(_RECORD, {"base": action.base_id, "document": action.document_id, "at": action.at})
+        planned_once(_RECORD, {"base": action.base_id, "document": action.document_id, "at": action.at})

@@ -6,9 +6,10 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Any, NamedTuple, Protocol
 
-from kb.ledger.sql import SOURCES, STATEMENT_COUNTS, actions_naming, array, by_id, rows
+from kb.ledger.sql import SOURCES, STATEMENT_COUNTS, actions_naming, array, by_id
 from kb.ledger.timeline.claims import OPEN, Claim, Correction, Decisions
 from kb.models import Rule, Version
+from kb.models.spelled import planned_once
 from kb.names import fold
 from kb.ontology.schema import Ontology
 from kb.periods import optional_end, optional_period
@@ -73,20 +74,20 @@ class Entities(Protocol):
 
 def load_said(source: str, params: list[Any], *, only_counting: bool = True) -> list[Said]:
     """`source` is a subquery on the statement table."""
-    statements = rows(_STATEMENTS.format(source), params)
+    statements = planned_once(_STATEMENTS.format(source), params)
     if not statements:
         return []
     # Statements share their sources and aliases, so each of those is fetched once.
     origins = [array(column) for column in zip(*{row[-3:] for row in statements}, strict=True)]
     sources = {
         (action, version, rule): (at, version, document, name, date, current and [key, str(current)], rule, kind)
-        for action, version, rule, at, document, name, date, key, current, kind in rows(
+        for action, version, rule, at, document, name, date, key, current, kind in planned_once(
             _SOURCES.format(STATEMENT_COUNTS if only_counting else "true"), origins
         )
     }
     statements = [row for row in statements if row[-3:] in sources]
     ends = {end for row in statements for end in row[3:5] if end}
-    aliases = {row[0]: row[1:] for row in rows(_ALIASES, [array(ends)])} if ends else {}
+    aliases = {row[0]: row[1:] for row in planned_once(_ALIASES, [array(ends)])} if ends else {}
     return [Said._make((*row[:-3], *sources[row[-3:]], aliases[row[3]], aliases.get(row[4]))) for row in statements]
 
 
@@ -170,7 +171,7 @@ def _dropped_by(said: Said, texts: dict[int, str]) -> int | None:
 
 
 def load_decisions(base_id: int, keys: Collection[int]) -> Decisions:
-    return decisions_in(rows(_DECIDED, [array(keys), base_id]) if keys else ())
+    return decisions_in(planned_once(_DECIDED, [array(keys), base_id]) if keys else ())
 
 
 def decisions_in(actions: Iterable[tuple[int, str, datetime, Any, Any]]) -> Decisions:

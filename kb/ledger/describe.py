@@ -3,13 +3,16 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from datetime import datetime
-from typing import Any
+from functools import cache
+from typing import Any, cast
 
 from django.db.models import QuerySet
+from django.db.models.expressions import RawSQL
 from typing_extensions import TypedDict
 
-from kb.ledger.sql import recorded_at, rows
+from kb.ledger.sql import array, as_sql, by_id
 from kb.models import Conflict, Evidence, Fact, Proof, Violation
+from kb.models.spelled import planned_once
 
 EVIDENCE_SHOWN = 20
 
@@ -27,6 +30,7 @@ _EVIDENCE = """
     LEFT JOIN LATERAL (SELECT document_id, name FROM kb_version WHERE id = s.version_id OFFSET 0) v ON true
     ORDER BY statement_id
 """
+_NAMES = f"SELECT id, name FROM {by_id('kb_alias')} alias"
 
 
 class Named(TypedDict):
@@ -106,7 +110,7 @@ def describe_facts(facts: Iterable[Fact], moment: datetime, quotes: int | None =
     if not facts:
         return []
     ends = {end for fact in facts for end in (fact.subject_id, fact.object_id) if end}
-    names = dict(rows("SELECT id, name FROM kb_alias WHERE id = ANY(%s::bigint[])", [list(ends)]))
+    names = dict(planned_once(_NAMES, [array(ends)]))
     evidence: dict[int, list[EvidenceView]] = defaultdict(list)
     counts: dict[int, int] = {}
     derived = [fact.id for fact in facts if fact.derived]
@@ -115,8 +119,8 @@ def describe_facts(facts: Iterable[Fact], moment: datetime, quotes: int | None =
     grounds = {
         fact.id: list(dict.fromkeys(proofs[fact.id].premises)) if fact.id in proofs else [fact.id] for fact in facts
     }
-    asked = {"facts": list({ground for found in grounds.values() for ground in found}), "most": quotes or None}
-    for fact_id, total, *cells in rows(_EVIDENCE.format(recorded_at(Evidence, moment)), asked):
+    asked = {"facts": array({ground for found in grounds.values() for ground in found}), "most": quotes or None}
+    for fact_id, total, *cells in planned_once(_evidence_query(), asked | {"moment": moment}):
         evidence[fact_id].append(describe_evidence(dict(zip(_COLUMNS, cells, strict=True))))
         counts[fact_id] = total
     return [
@@ -146,6 +150,11 @@ def describe_facts(facts: Iterable[Fact], moment: datetime, quotes: int | None =
         }
         for fact in facts
     ]
+
+
+@cache
+def _evidence_query() -> str:
+    return _EVIDENCE.format(as_sql(Evidence.objects.as_of(cast(datetime, RawSQL("%%(moment)s", ())))))
 
 
 def evidence_rows(evidence: QuerySet[Any]) -> QuerySet[Any, Any]:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from kb.ledger.identity import Merge, Name, Split, after_splits, resolve
 from kb.ledger.sql import COUNTS, SOURCES, STATEMENT_COUNTS, actions_naming, array, close, insert, rows
 from kb.models import Identity
+from kb.models.spelled import planned_once
 from kb.ontology.schema import Ontology
 
 # Not EXISTS: where a few hubs have most statements, the planner would scan the table and hope for an early match.
@@ -88,12 +89,12 @@ class Directory:
     """The entities of the aliases that a recomputation meets. It starts from some, and looks others up."""
 
     def __init__(self, base_id: int, aliases: Collection[int], ontology: Ontology) -> None:
-        found = rows(_LINKED, [array(set(aliases))]) if aliases else []
+        found = planned_once(_LINKED, [array(set(aliases))]) if aliases else []
         self.covered: set[int] = {row[0] for row in found}
         self.splits: list[Split] = []
         merges = []
         apart: dict[int, set[int]] = defaultdict(set)
-        for _, kind, named in rows(_JUDGEMENTS, [array(self.covered), base_id]):
+        for _, kind, named in planned_once(_JUDGEMENTS, [array(self.covered), base_id]):
             if kind == "merge":
                 merges.append(Merge(named["entity"], named["into"]))
             elif kind == "keep_apart":
@@ -135,7 +136,7 @@ class Directory:
             self.covered.add(alias)
 
     def stored(self) -> dict[Link, int]:
-        return {Link(*row[1:]): row[0] for row in rows(_STORED, [array(self.covered)])} if self.covered else {}
+        return {Link(*row[1:]): row[0] for row in planned_once(_STORED, [array(self.covered)])} if self.covered else {}
 
     def store(self, base_id: int, at: datetime, regrouped: set[int]) -> set[int]:
         """Returns the aliases whose statements now read as another entity's.
@@ -154,7 +155,7 @@ class Directory:
 
     def look_up(self, aliases: Iterable[int]) -> None:
         if unknown := set(aliases) - self.covered:
-            self._note(rows(_MEMBERS, [array(unknown)]))
+            self._note(planned_once(_MEMBERS, [array(unknown)]))
             self.covered |= unknown
 
     def look_up_mentions(self, mentions: Iterable[tuple[int | None, int | None]]) -> None:

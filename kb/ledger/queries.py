@@ -3,14 +3,16 @@
 import re
 from datetime import UTC, date, datetime, time
 
+from django.contrib.postgres.expressions import ArraySubquery
 from django.db.models import F, Q, QuerySet
 
 from kb.errors import Invalid
-from kb.ledger.sql import rows
 from kb.models import Base, Conflict, Document, Evidence, Fact, Identity, Proof, Violation
-from kb.models.spelled import among, spelled_once
+from kb.models.spelled import among, planned_once, spelled_once
 from kb.names import fold
 from kb.periods import Period, period
+
+_HEAD = "SELECT head, ontology_tag FROM kb_base WHERE id = %s "
 
 
 def moment(base: Base, as_of: str | datetime | None = None) -> datetime:
@@ -20,7 +22,7 @@ def moment(base: Base, as_of: str | datetime | None = None) -> datetime:
         return asked
     # A writer may have stamped a moment before the one asked for, and not committed yet: wait it out.
     lock = "FOR SHARE" if asked else ""
-    ((base.head, base.ontology_tag),) = rows(f"SELECT head, ontology_tag FROM kb_base WHERE id = %s {lock}", [base.id])
+    ((base.head, base.ontology_tag),) = planned_once(_HEAD + lock, [base.id])
     return min(asked, base.head) if asked else base.head
 
 
@@ -89,24 +91,19 @@ def find_facts(
 
 
 def facts_of_entity(base: Base, moment: datetime, name_or_id: str | int, at: Period | None, limit: int) -> list[Fact]:
-    """The first of `find_facts`, by id. It is the commonest read, so its queries are spelled once."""
+    """The first of `find_facts`, by id. It is the commonest read, so its query is spelled once."""
     name, alias = (fold(name_or_id), None) if isinstance(name_or_id, str) else (None, name_or_id)
-    entities = list(set(_entities_known_as(base.id, moment, name, alias)))
     first, last = (at.first, at.last) if at else (None, None)
-    return _facts_of(moment, entities, first, last, limit=limit) if entities else []
+    return _facts_of(base.id, moment, name, alias, first, last, limit=limit)
 
 
 @spelled_once
-def _entities_known_as(
-    base_id: int, moment: datetime, folded: str | None, alias: int | None
-) -> QuerySet[Identity, int]:
-    wanted = Q(alias_id=alias) if folded is None else Q(folded=folded)
-    return Identity.objects.as_of(moment).filter(wanted, base=base_id).values_list("entity_id", flat=True)
-
-
-@spelled_once
-def _facts_of(moment: datetime, entities: list[int], first: date | None, last: date, *, limit: int) -> QuerySet[Fact]:
+def _facts_of(
+    base_id: int, moment: datetime, folded: str | None, alias: int | None, first: date | None, last: date, *, limit: int
+) -> QuerySet[Fact]:
     """An entity is in one base, so its ends' indexes are all that the planner is offered."""
+    known = Identity.objects.as_of(moment).filter(Q(alias_id=alias) if folded is None else Q(folded=folded))
+    entities = ArraySubquery(known.filter(base=base_id).values("entity_id"))
     facts = Fact.objects.as_of(moment).filter(Q(among("subject_id", entities)) | Q(among("object_id", entities)))
     return (facts.between(first, last) if first else facts).order_by(F("id") + 0)[:limit]
 

@@ -15,10 +15,11 @@ from kb.ledger.derived import amendments, record_derived, triple_of, triples_of
 from kb.ledger.entities import Directory
 from kb.ledger.recording import Stored, load_stored, record
 from kb.ledger.slots import Slot
-from kb.ledger.sql import array, in_slots, rows
+from kb.ledger.sql import array, in_slots
 from kb.ledger.timeline.claims import Decisions, rival_slots
 from kb.ledger.timeline.outcome import Content, Timeline
 from kb.models import Base, Statement
+from kb.models.spelled import planned_once
 from kb.ontology.schema import Ontology
 from kb.ontology.store import ontology_of
 
@@ -57,7 +58,7 @@ def _recompute_timelines(base: Base, at: datetime, changes: Changes, ontology: O
     for touches in batches(changes.touches, _STATEMENTS_AT_ONCE):
         pending |= slots_of(ends_of_mentions(touches, directory, ontology), ontology)
     for statements in batches(changes.earlier, _STATEMENTS_AT_ONCE):
-        pending |= slots_of(rows(_SUPPORTED, [array(statements)]), ontology)
+        pending |= slots_of(planned_once(_SUPPORTED, [array(statements)]), ontology)
     # By entity, which keeps together the slots that lead to one another.
     in_order = sorted(pending, key=lambda slot: slot.subject or slot.object or 0)
     for batch in batches((slot for slot in in_order if slot in pending), SLOTS_AT_ONCE):

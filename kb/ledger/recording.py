@@ -6,9 +6,10 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from kb.ledger.sql import array, close, insert, rows
+from kb.ledger.sql import array, close, insert
 from kb.ledger.timeline.outcome import Content, Finding, Timeline
 from kb.models import Conflict, Evidence, Fact
+from kb.models.spelled import planned_once
 
 _STORED = f"""
     SELECT id, {", ".join(Content._fields)},
@@ -48,7 +49,7 @@ def load_stored(source: str, params: list[Any]) -> list[Stored]:
     """`source` is a subquery on the fact table."""
     return [
         Stored(row[0], Content._make(row[1:-2]), frozenset(map(tuple, row[-2] or ())), row[-1] or [])
-        for row in rows(_STORED.format(source), params)
+        for row in planned_once(_STORED.format(source), params)
     ]
 
 
@@ -81,7 +82,8 @@ def record(base_id: int, at: datetime, stored: Collection[Stored], timeline: Tim
             links += [(fact.id, statement) for statement in finding.evidence - fact.evidence]
             withdrawn += [(fact.id, statement) for statement, _ in fact.evidence - finding.evidence]
     if withdrawn:
-        close(Evidence, [link for (link,) in rows(_LINKS, [array(ids) for ids in zip(*withdrawn, strict=True)])], at)
+        found_links = planned_once(_LINKS, [array(ids) for ids in zip(*withdrawn, strict=True)])
+        close(Evidence, [link for (link,) in found_links], at)
     insert(
         Evidence,
         [{"fact_id": fact, "statement_id": said, "dated": dated} for fact, (said, dated) in links],

@@ -11,6 +11,7 @@ from pydantic_core import to_json
 
 from kb.ledger.bulk import batches
 from kb.models import CurrentVersion, Evidence, Identity
+from kb.models.spelled import planned_once
 
 # Joins for a table `s` that has an action and a version, and the test of whether its row counts.
 # Here and below, OFFSET 0 keeps a join to one index probe a row, whatever the statistics say.
@@ -22,7 +23,7 @@ SOURCES = """
 """
 COUNTS = "a.active AND v.counts IS NOT FALSE"
 STATEMENT_COUNTS = f"{COUNTS} AND (s.rule_id IS NULL OR (SELECT stands FROM kb_rule WHERE id = s.rule_id))"
-_ROWS_AT_ONCE = 5_000
+_ROWS_AT_ONCE, _FEW_ROWS = 5_000, 500
 
 
 def rows(sql: str, params: Sequence[Any] | dict[str, Any] = ()) -> list[Any]:
@@ -88,9 +89,8 @@ def in_slots(table: str, slots: Collection[tuple[str, int | None, int | None]]) 
 def close(model: type[models.Model], ids: Collection[int], at: datetime) -> None:
     """Ends those rows' time on the record clock."""
     if ids:
-        sql = f"UPDATE {model._meta.db_table} SET recorded_to = %s WHERE id = ANY(%s::bigint[])"
-        with connection.cursor() as cursor:
-            cursor.execute(sql, [at, array(ids)])
+        sql = f"UPDATE {model._meta.db_table} SET recorded_to = %s WHERE id = ANY(%s::bigint[]) RETURNING true"
+        planned_once(sql, [at, array(ids)])
 
 
 def insert(model: type[models.Model], values: Iterable[dict[str, Any]], **shared: Any) -> list[int]:
@@ -98,8 +98,16 @@ def insert(model: type[models.Model], values: Iterable[dict[str, Any]], **shared
     ids: list[int] = []
     for batch in batches(values, _ROWS_AT_ONCE):
         sql, defaults = _insertion(model)
-        ids += (found for (found,) in rows(sql, [to_json(defaults | shared).decode(), to_json(batch).decode()]))
+        given = [to_json(defaults | shared).decode(), to_json(batch).decode()]
+        ids += (found for (found,) in planned_once(sql, given))
+    if ids and ids[-1] >= _FEW_ROWS and (ids[0] - 1).bit_length() < ids[-1].bit_length():
+        _plan_anew(model)
     return ids
+
+
+def _plan_anew(model: type[models.Model]) -> None:
+    """Each time that a table has doubled. A plan that suited a small one can take hours over a large import."""
+    connection.connection.execute(f"ANALYZE (SKIP_LOCKED) {model._meta.db_table}")
 
 
 @cache

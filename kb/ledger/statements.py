@@ -14,10 +14,10 @@ from kb.inputs import MAX_NAME
 from kb.ledger.changes import Touch
 from kb.ledger.drafts import MentionDraft, ReadStatement, StatementDraft
 from kb.ledger.rules import apply_rules, claim_key
-from kb.ledger.sql import insert, rows
+from kb.ledger.sql import insert
 from kb.ledger.write import Write
 from kb.models import Alias, OtherName, Signature, Statement, Version
-from kb.models.spelled import spelled_once
+from kb.models.spelled import planned_once, spelled_once
 from kb.names import fold
 from kb.ontology.schema import Ontology
 from kb.quotes import locate, squeeze
@@ -125,7 +125,7 @@ def _aliases(base_id: int, mentions: Iterable[MentionDraft]) -> dict[AliasKey, i
     for mention in mentions:
         spellings.setdefault(_alias_key(mention), mention.name)
     names = to_json({key[0] for key in spellings}).decode()
-    ids = {row[1:]: row[0] for row in rows(_KNOWN_ALIASES, [names, base_id])}
+    ids = {row[1:]: row[0] for row in planned_once(_KNOWN_ALIASES, [names, base_id])}
     new = [key for key in spellings if key not in ids]
     aliases = ({"name": spellings[key], "folded": key[0], "class_key": key[1], "key": key[2]} for key in new)
     return ids | dict(zip(new, insert(Alias, aliases, base_id=base_id), strict=True))

@@ -16,20 +16,18 @@ from kb.ledger.changes import Changes
 from kb.ledger.derivation.axioms import axioms_of, properties_of
 from kb.ledger.recompute import recompute
 from kb.ledger.rules import refresh_rules
-from kb.ledger.sql import rows
 from kb.ledger.standing import DOCUMENT_KINDS, refresh_document
 from kb.models import Action, Alias, Base, Scope, Statement
-from kb.models.spelled import spelled_once
+from kb.models.spelled import planned_once, spelled_once
 from kb.ontology.checks import refuse_contradictions
 from kb.ontology.schema import Ontology
 from kb.ontology.store import ontology_of
 
 # Run only once the lock is held: a moment read before it could already be in some reader's past.
-# Compiling queries is switched off for the write: they look costly, and take less time than that would.
-# So are table scans: a foreign key's check keeps the plan that suited the table before a large import filled it.
+# Table scans are switched off for the write: a kept plan may date from before a large import filled the table.
 _STAMP = """
     UPDATE kb_base SET head = greatest(clock_timestamp(), head + interval '1 microsecond') WHERE id = %s
-    RETURNING head, set_config('jit', 'off', true), set_config('enable_seqscan', 'off', true)
+    RETURNING head, set_config('enable_seqscan', 'off', true)
 """
 _DERIVING = ("transitive", "symmetric", "inverse_of", "sub_property_of", "chains")
 
@@ -53,7 +51,7 @@ class Write:
 
     def log(self, kind: str, summary: str, **fields: Any) -> Action:
         assert self.action is None, "one write is one action"
-        ((self.base.head, *_),) = rows(_STAMP, [self.base.id])
+        ((self.base.head, *_),) = planned_once(_STAMP, [self.base.id])
         self.action = Action.objects.create(
             base=self.base,
             kind=kind,

@@ -25,8 +25,9 @@ class Reading(models.Model):
     # When it may next be taken: for a reading under way, the end of its lease.
     due_at = models.DateTimeField(db_default=Now())
     lease = models.UUIDField(null=True)
-    # How often it was taken since a chunk was last read.
+    # Since a chunk was last read: how often it was taken and not given back, and how often the endpoint was away.
     attempts = models.PositiveSmallIntegerField(default=0)
+    retries = models.PositiveSmallIntegerField(default=0)
 
     class Meta:
         indexes = [

@@ -88,7 +88,7 @@ def _queue_again(readings: QuerySet[Reading]) -> int:
     failed = readings.filter(state=State.FAILED, version__counts=True, version__document__current=F("version"))
     # The state is tested again on the row itself, so that two retries at once queue it once.
     return Reading.objects.filter(id__in=failed, state=State.FAILED).update(
-        state=State.QUEUED, error="", attempts=0, due_at=Now()
+        state=State.QUEUED, error="", attempts=0, retries=0, due_at=Now()
     )
 
 
@@ -145,13 +145,12 @@ def _attempt(lease: leases.Lease, changed: Callable[[], None]) -> None:
 
 
 def _postpone(lease: leases.Lease, error: Unavailable) -> None:
-    # Reading a chunk resets the count, so it may be lower than when the lease was taken.
-    attempts = Reading.objects.filter(id=lease.reading_id).values_list("attempts", flat=True).first() or 1
-    if attempts > len(RETRY_WAITS):
+    retries = Reading.objects.filter(id=lease.reading_id).values_list("retries", flat=True).first() or 0
+    if retries >= len(RETRY_WAITS):
         _fail(lease, str(error))
     else:
-        wait = max(error.wait, RETRY_WAITS[attempts - 1])
-        lease.release(State.QUEUED, wait, note=f"Waiting to try again. {error}")
+        wait = max(error.wait, RETRY_WAITS[retries])
+        lease.release(State.QUEUED, wait, attempts=0, retries=retries + 1, note=f"Waiting to try again. {error}")
 
 
 def _fail(lease: leases.Lease, cause: str) -> None:

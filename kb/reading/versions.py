@@ -8,7 +8,6 @@ from functools import partial
 from time import monotonic
 from typing import Any
 
-from django.conf import settings
 from django.db import transaction
 from django.db.models import QuerySet
 
@@ -27,15 +26,16 @@ from kb.ontology.schema import Ontology
 from kb.ontology.store import ontology_of
 from kb.periods import optional_period
 from kb.reading import leases, pipeline
-from kb.reading.flights import Ask, Flights
+from kb.reading.flights import Flights
 from kb.reading.results import ChunkReading, Context, context_for
-from kb.reading.sharing import turn_to_land
+from kb.reading.sharing import let_go_of_the_database, turn_to_land
 
 # One bad chunk does not stop the others. This many in a row mean that the fault is not the chunks'.
 MOST_FAULTS_IN_A_ROW = 3
 # After this long, a document lets those that are waiting go first.
 TURN_SECONDS = 120
 
+Ask = Callable[[Model], ChunkReading]
 Results = list[tuple[Chunk, ChunkReading]]
 
 
@@ -87,9 +87,8 @@ class _Reader:
     def __init__(
         self, reading: Reading, model: Model, known: dict[str, ChunkReading], update: Callable[..., None]
     ) -> None:
-        self._reading, self._known, self._update = reading, known, update
-        self._flights = Flights(model)
-        self._one_at_a_time = model.is_local or settings.FACTLEDGER_REQUESTS_IN_FLIGHT == 1
+        self._reading, self._model, self._known, self._update = reading, model, known, update
+        self._flights = Flights[str, ChunkReading](let_go_of_the_database)
         self._names: dict[MentionDraft, None] = {}
         self._places: dict[str, list[int]] = defaultdict(list)
         self._total = self._done = self._faults_in_a_row = 0
@@ -124,7 +123,7 @@ class _Reader:
             _require_current(self._reading)
             require_budget(self._reading.base)
             # The first goes alone: it names the parties, and shows that the endpoint works.
-            self._flights.send(digest, ask(chunk, list(self._names)), alone=self._one_at_a_time or not self._has_read)
+            self._flights.send(digest, self._model, ask(chunk, list(self._names)), alone=not self._has_read)
             self._land()
 
     def _land(self, wait: bool = False) -> None:
@@ -138,7 +137,7 @@ class _Reader:
             else:
                 self._keep(landed.key, outcome)
                 self._done += len(places)
-                self._update(chunks_done=self._done, attempts=1)
+                self._update(chunks_done=self._done, attempts=1, retries=0)
 
     def _keep(self, digest: str, result: ChunkReading) -> None:
         self._known[digest], self._has_read, self._faults_in_a_row = result, True, 0

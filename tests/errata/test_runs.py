@@ -1,5 +1,7 @@
 """What is reviewed, in what order, in how many requests, and what a bad reply leaves."""
 
+import threading
+
 import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
@@ -9,7 +11,7 @@ from errata import due, protocol
 from errata.account import totals
 from errata.flags import unreviewed
 from errata.job import errata
-from errata.models import Verdict
+from errata.models import Account, Verdict
 from errata.run import review
 from kb.agents import MOST_FAILURES
 from kb.alignment.job import alignment
@@ -68,13 +70,33 @@ def test_a_run_has_two_batches_and_the_rest_stays_due(ledger, rereader, endpoint
     ledger.add("crew", "2024", *crew(45))
     endpoint.default = keep_all
     due.catch_up(ledger.base)
-    review(rereader.account().id)
+    review([rereader.account().id])
     assert [len(numbered(request)) for request in endpoint.requests] == [20, 20]
     assert rereader.account().due
     rereader.run()
     account = rereader.account()
     assert (account.due, account.sampled, account.requests, account.prompt_tokens) == (False, 45, 3, 300)
     assert Verdict.objects.filter(kind="keep").count() == totals(ledger.base)["verdicts"]["keep"]["kept"] == 45
+
+
+def test_documents_are_asked_about_together_and_a_bad_reply_holds_up_no_other(ledger, rereader, endpoint):
+    for number, statement in enumerate(crew(3)):
+        ledger.add(f"log {number}", "2024", statement)
+    together = threading.Barrier(3, timeout=30)
+
+    def reply(request):
+        if len(endpoint.requests) <= 3:
+            together.wait()
+        return {"verdicts": []} if "Hand 001" in numbered(request)[1] else keep_all(request)
+
+    endpoint.default = reply
+    rereader.once()
+    accounts = Account.objects.order_by("document")
+    assert [(each.due, each.sampled, each.requests) for each in accounts] == [
+        (False, 1, 1),
+        (True, 0, 1),
+        (False, 1, 1),
+    ]
 
 
 def test_a_fact_is_reviewed_once_whatever_is_recomputed(ledger, rereader, endpoint):

@@ -13,6 +13,7 @@ from kb.ledger.bases import create_base
 from kb.ledger.declarations import declare
 from kb.ledger.drafts import DocumentDraft
 from kb.ledger.sql import rows
+from kb.llm.errors import Unavailable
 from kb.models import ModelCall, Reading
 from kb.reading import jobs, leases, tasks, versions
 from kb.reading.sharing import Readers, Requests, turn_to_land
@@ -66,6 +67,21 @@ def test_a_document_that_keeps_killing_its_worker_fails(endpoint, post):
         make_due(reading)
     assert "stopped" in read(reading).error
     assert not endpoint.requests
+
+
+def test_a_killed_worker_uses_up_none_of_the_endpoints_tries(post, monkeypatch):
+    def away(*arguments):
+        raise Unavailable("It is away.")
+
+    monkeypatch.setattr("kb.reading.versions.read_version", away)
+    reading, states = post(sections(1)), []
+    for _ in range(len(jobs.RETRY_WAITS) + 1):
+        for _ in range(2):
+            leases.take(reading.id)
+            make_due(reading)
+        states.append(read(reading).state)
+        make_due(reading)
+    assert states == ["queued", "queued", "queued", "failed"]
 
 
 @pytest.mark.parametrize(("fault", "state"), [(KeyboardInterrupt, "queued"), (OperationalError, "reading")])

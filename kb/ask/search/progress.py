@@ -4,9 +4,9 @@ import json
 from dataclasses import dataclass
 
 from kb.ask.search.entries import reworded
-from kb.ledger.sql import rows
 from kb.llm import embeddings
 from kb.models import Base
+from kb.models.spelled import planned_once
 
 # A range in place of an equality keeps the planner from walking the primary key through other bases' rows.
 _LAST = "(SELECT id FROM {} WHERE base_id BETWEEN b.id AND b.id ORDER BY base_id DESC, id DESC LIMIT 1)"
@@ -29,7 +29,7 @@ class Progress:
 
 
 def progress_of(base: Base) -> Progress:
-    ((entries, titles, model_id, model_name, last_entry, last_settled, has_new),) = rows(_PROGRESS, [base.id])
+    ((entries, titles, model_id, model_name, last_entry, last_settled, has_new),) = planned_once(_PROGRESS, [base.id])
     return Progress(
         entries=entries or 0,
         model_id=model_id,
