@@ -91,12 +91,8 @@ def test_documents_are_asked_about_together_and_a_bad_reply_holds_up_no_other(le
 
     endpoint.default = reply
     rereader.once()
-    accounts = Account.objects.order_by("document")
-    assert [(each.due, each.sampled, each.requests) for each in accounts] == [
-        (False, 1, 1),
-        (True, 0, 1),
-        (False, 1, 1),
-    ]
+    accounts = Account.objects.order_by("document").values_list("due", "sampled", "requests")
+    assert list(accounts) == [(False, 1, 1), (True, 0, 1), (False, 1, 1)]
 
 
 def test_a_fact_is_reviewed_once_whatever_is_recomputed(ledger, rereader, endpoint):
