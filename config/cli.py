@@ -18,7 +18,7 @@ WITHOUT_SERVERS |= {"bench_speed", "bench_faults"}
 WITHOUT_MIGRATING = {"backup", "restore", "migrate", "makemigrations", "showmigrations", "sqlmigrate", "dbshell"}
 OUR_APPS = {"config", "kb", "governance", "errata", "bench"}
 # Django's own, which an operator needs too.
-ALSO_LISTED = {"changepassword", "createsuperuser"}
+ALSO_LISTED = {"changepassword": "Set a user's password", "createsuperuser": "Add a user who administers every base"}
 
 
 def main() -> None:
@@ -61,6 +61,7 @@ def _run_with_servers(argv: list[str]) -> None:
 
 def _overview() -> str:
     listed = {name: app for name, app in sorted(get_commands().items()) if app in OUR_APPS or name in ALSO_LISTED}
-    lines = [f"  {name:<16} {load_command_class(app, name).help.split('. ')[0]}" for name, app in listed.items()]
+    helps = {name: ALSO_LISTED.get(name) or load_command_class(app, name).help for name, app in listed.items()}
+    lines = [f"  {name:<16} {words.split('. ')[0].rstrip('.')}" for name, words in helps.items()]
     closing = "`factledger COMMAND --help` tells more. `factledger help --commands` lists Django's commands too."
     return "\n".join(["Usage: factledger COMMAND [OPTIONS]", "", *lines, "", closing])

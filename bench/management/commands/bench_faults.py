@@ -13,7 +13,7 @@ _FAULTS_SHOWN = 5
 
 
 class Command(BaseCommand):
-    help = "Kills each process while documents are read, and checks that nothing is lost. It uses a home of its own."
+    help = "Kill each process while documents are read, and check that nothing is lost. It uses a home of its own."
     requires_system_checks = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:

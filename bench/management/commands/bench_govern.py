@@ -22,7 +22,7 @@ PARTS = {"tune": ("tune", "extra"), "test": ("test",)}
 
 
 class Command(BaseCommand):
-    help = "Has the governor settle model-labelled duplicates, facts and conflicts, and scores what it applied."
+    help = "Have the governor settle model-labelled duplicates, facts and conflicts, and score what it applied."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         add = parser.add_argument

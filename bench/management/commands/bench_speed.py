@@ -20,7 +20,7 @@ _MARK = "bench-speed"
 
 
 class Command(BaseCommand):
-    help = "Times the product with a scripted model, beside a peer and as a base grows. It uses a home of its own."
+    help = "Time the product with a scripted model, beside a peer and as a base grows. It uses a home of its own."
     requires_system_checks = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:

@@ -27,7 +27,7 @@ _CLASHES = {
 
 
 class Command(BaseCommand):
-    help = "Reads a dated corpus into a new base, asks questions on both clocks, and scores the answers."
+    help = "Read a dated corpus into a new base, ask questions on both clocks, and score the answers."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         add = parser.add_argument

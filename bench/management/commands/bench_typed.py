@@ -17,7 +17,7 @@ from kb.management.terminal import printable
 
 
 class Command(BaseCommand):
-    help = "Reads Re-DocRED's articles from raw text, and scores the facts against its labels."
+    help = "Read Re-DocRED's articles from raw text, and score the facts against its labels."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         add = parser.add_argument

@@ -11,7 +11,7 @@ from kb.models import Version
 
 
 class Command(BaseCommand):
-    help = "Writes the database and the original files into one archive. `serve` may be running."
+    help = "Write the database and the original files into one archive. `serve` may be running."
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("file", type=Path, help="the archive to create, such as factledger.tar")

@@ -5,7 +5,7 @@ from config.management.commands import serve
 
 
 class Command(serve.Command):
-    help = "Runs Factledger as `serve` does, with a sample base loaded."
+    help = "Run Factledger as `serve` does, with a sample base loaded."
 
     def prepare(self) -> str:
         from kb.demo import load_demo

@@ -7,7 +7,7 @@ from config.diagnosis import findings
 
 
 class Command(BaseCommand):
-    help = "Checks the database, broker, worker, scheduler, jobs, files and model, and names what is wrong."
+    help = "Check the database, broker, worker, scheduler, jobs, files and model, and name what is wrong."
     requires_system_checks = []
 
     def handle(self, *args: Any, **options: Any) -> None:

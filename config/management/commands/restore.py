@@ -8,7 +8,7 @@ from config.runtime.backups import restore
 
 
 class Command(BaseCommand):
-    help = "Loads an archive that `backup` wrote, into a new home or an empty database."
+    help = "Load an archive that `backup` wrote, into a new home or an empty database."
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("file", type=Path)

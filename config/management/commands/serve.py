@@ -20,7 +20,7 @@ from config.runtime.supervisor import ROLES, Supervisor
 
 
 class Command(BaseCommand):
-    help = "Runs Factledger until Ctrl-C: its database, broker, web server, worker and scheduler."
+    help = "Run Factledger until Ctrl-C: its database, broker, web server, worker and scheduler."
     requires_system_checks = []
     suppressed_base_arguments = {"--settings", "--pythonpath", "--verbosity", "--no-color", "--force-color"}
 

@@ -4,7 +4,7 @@ from django.core.management.base import BaseCommand
 
 
 class Command(BaseCommand):
-    help = "Asks the configured model one question. Fetches the local model first if it is the one needed."
+    help = "Ask the configured model one question. Fetch the local model first if it is the one needed."
 
     def handle(self, *args: Any, **options: Any) -> None:
         from kb.llm.checking import ask_if_ready
