@@ -62,6 +62,7 @@ def purge_decisions(erasure: Erasure) -> None:
         seen |= on_deleted_rows
     erasure.delete(Seen.objects.filter(seen, base=erasure.base))
     _scrub(erasure)
+    _scrub_sides(erasure)
 
 
 def _quoting_assertions(erasure: Erasure) -> Iterator[int]:
@@ -89,3 +90,12 @@ def _scrub(erasure: Erasure) -> None:
         if scrubbed != row:
             changed.append(scrubbed)
     update(Decision, changed)
+
+
+def _scrub_sides(erasure: Erasure) -> None:
+    """What was split off from an entity was shown under that entity's name, whichever document gave it."""
+    decisions = Decision.objects.filter(base=erasure.base, aliases__overlap=list(erasure.renamed))
+    changed = list(decisions.values("id", "sides"))
+    for claim in (side["claim"] for row in changed for side in row["sides"]):
+        claim.update({end: erasure.words.redact(claim[end]) for end in claim.keys() & {"subject", "target"}})
+    update(Decision, [dict(row) for row in changed])

@@ -62,6 +62,19 @@ def test_a_pair_loses_the_quote_of_what_was_asserted_in_place_of_its_fact(govern
     assert tables_with("Zorvax") == set()
 
 
+def test_a_decision_loses_the_name_that_a_split_had_borrowed(governed):
+    own = governed.add("own", "2024-01-05", "Zorvax is with Fen Ltd.", "Zorvax | works_for | Fen Ltd")
+    governed.doubt("Ida")
+    doubted = governed.fact(subject__name="Ida").subject_id
+    into, other = governed.fact(subject__name="Zorvax").subject_id, governed.base.documents.get(key="On Ida")
+    governed.act("merge", entity=doubted, into=into)
+    governed.act("split", entity=into, documents=[other.id])
+    governed.run(action="confirm")
+    assert "governance_decision" in tables_with("Zorvax")
+    erase(governed.base, own)
+    assert (tables_with("Zorvax"), governed.decisions()[0].status) == (set(), "applied")
+
+
 def test_a_property_declared_from_its_phrase_can_be_withdrawn(base, actor):
     own = post(base, "own", *(phrased(f"Una {n}/person", "outranks", f"Ida {n}/person") for n in "ABCDE"))
     survey(base)
