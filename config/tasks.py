@@ -5,6 +5,7 @@ from config import pulse
 from config.runtime.backups import remove_old_upgrade_backups
 from kb import throttle
 from kb.documents.originals import remove_loose_files
+from kb.purge.statistics import renew_samples
 
 
 @shared_task(name="config.pulse")
@@ -18,3 +19,4 @@ def tidy() -> None:
     call_command("clearsessions")
     throttle.forget_ended()
     remove_loose_files()
+    renew_samples()

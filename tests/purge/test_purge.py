@@ -8,6 +8,7 @@ from django.core.management import call_command
 from django.db import DatabaseError, connection, transaction
 from django.urls import reverse
 
+from config.tasks import tidy
 from governance.governor.job import govern
 from kb.alignment.job import alignment
 from kb.ask.answers import store_answer
@@ -15,6 +16,7 @@ from kb.ask.tools.results import Result
 from kb.documents.intake import add_file
 from kb.errors import Changed, Invalid, NotFound, Refused
 from kb.ledger.actions import act
+from kb.ledger.sql import rows
 from kb.ledger.write import Actor
 from kb.llm.client import Model
 from kb.models import Base, Document, Scope, Version
@@ -161,6 +163,18 @@ def test_files_left_by_a_crash_or_a_failing_storage_go_later(base, actor, settin
     removing_files.retry(base)
     removing_files.finish(base)
     assert (files_with("zorvax"), tables_with("zorvax")) == ([], set())
+
+
+def test_the_planners_samples_lose_its_words_even_where_a_table_is_left_empty(ledger):
+    def sampled():
+        return {table for (table,) in rows("SELECT tablename FROM pg_stats s WHERE s::text ILIKE '%%zorvax%%'")}
+
+    own = ledger.add("Zorvax", "2020-01-01", said("Zorvax", "serves", TERN), said("Zorvax", "wage", "5"))
+    connection.cursor().execute("ANALYZE kb_action, kb_statement, kb_identity")
+    erase(ledger.base, own)
+    assert sampled() >= {"kb_action", "kb_statement", "identity_plain"}
+    tidy()
+    assert sampled() == set()
 
 
 def test_the_page_says_what_goes_and_needs_a_tick(base, tell, admin, signed_in):
