@@ -8,6 +8,7 @@ import sys
 import tarfile
 import tempfile
 import time
+import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from datetime import timedelta
@@ -32,6 +33,7 @@ from kb.errors import Invalid
 FORMAT = 1
 UPGRADE_BACKUP_AGE = timedelta(days=14)
 _MANIFEST, _DUMP, _FILES = "manifest.json", "database.dump", "files/"
+_DRAFT = ".unfinished-"
 # A session's key signs its holder in. A loose file's upload may yet commit, and then a copy must not remove the file.
 _NOT_COPIED = ("django_session", "kb_loosefile")
 
@@ -49,7 +51,7 @@ def back_up(target: Path) -> Contents:
         raise Invalid(f"{target} exists. Name a new file.")
     try:
         with (
-            tempfile.TemporaryDirectory(dir=target.parent, prefix=".unfinished-") as folder,
+            tempfile.TemporaryDirectory(dir=target.parent, prefix=_DRAFT) as folder,
             tempfile.NamedTemporaryFile(dir=folder, delete=False) as draft,
             tempfile.TemporaryFile(dir=folder) as dump,
         ):
@@ -73,7 +75,9 @@ def back_up_before_upgrade() -> None:
 
 def remove_old_upgrade_backups() -> None:
     """A purge does not reach into them, so they must not last."""
-    for archive in (settings.FACTLEDGER_HOME / "backups").glob("before-upgrade-*.tar"):
+    folder = settings.FACTLEDGER_HOME / "backups"
+    # A backup that was killed leaves its draft.
+    for archive in (*folder.glob("before-upgrade-*.tar"), *folder.glob(f"{_DRAFT}*/*")):
         if time.time() - archive.stat().st_mtime > UPGRADE_BACKUP_AGE.total_seconds():
             archive.unlink()
 
@@ -148,7 +152,7 @@ def _opened(source: Path) -> Iterator[tarfile.TarFile]:
             yield archive
     except OSError as error:
         raise Invalid(f"Cannot restore {source}: {error.strerror or error}.") from None
-    except (tarfile.TarError, EOFError, KeyError, ValueError, SuspiciousFileOperation):
+    except (tarfile.TarError, zlib.error, EOFError, KeyError, ValueError, SuspiciousFileOperation):
         raise Invalid(f"{source} is not a whole Factledger backup. The database is untouched.") from None
 
 

@@ -3,6 +3,7 @@ import json
 import os
 import stat
 import tarfile
+import zlib
 
 import pytest
 from django.contrib.sessions.models import Session
@@ -82,15 +83,26 @@ def test_a_bad_archive_is_refused_with_its_cause(db, tmp_path, monkeypatch, memb
         backups.restore(archive_of(tmp_path / "bad.tar", **members))
 
 
+def test_a_damaged_gzip_is_refused(db, tmp_path, monkeypatch):
+    monkeypatch.setattr(connection.introspection, "table_names", list)
+    whole = archive_of(tmp_path / "bad.tar", **{"manifest.json": manifest(), "database.dump": bytes(10**6)})
+    packer = zlib.compressobj(wbits=31)
+    whole.write_bytes(packer.compress(whole.read_bytes()[:500_000]) + packer.flush(zlib.Z_FULL_FLUSH) + b"\xff" * 99)
+    with pytest.raises(Invalid, match="not a whole"):
+        backups.restore(whole)
+
+
 def test_backups_made_for_an_upgrade_expire(settings, tmp_path):
     settings.FACTLEDGER_HOME = tmp_path
     (tmp_path / "backups").mkdir()
     old, new, own = (
         tmp_path / "backups" / name for name in ("before-upgrade-1.tar", "before-upgrade-2.tar", "mine.tar")
     )
-    for archive in (old, new, own):
+    killed = tmp_path / "backups" / ".unfinished-1" / "draft"
+    killed.parent.mkdir()
+    for archive in (old, new, own, killed):
         archive.touch()
-    for archive in (old, own):
+    for archive in (old, own, killed):
         os.utime(archive, (0, 0))
     backups.remove_old_upgrade_backups()
-    assert (old.exists(), new.exists(), own.exists()) == (False, True, True)
+    assert (old.exists(), new.exists(), own.exists(), killed.exists()) == (False, True, True, False)
