@@ -37,7 +37,6 @@ class FindingDuplicates(Job):
             yield partial(_compare, base, "spelling", by_spelling)
         elif self.has_work(base):
             # A write may have come since this job started.
-            embedding.finish(base)
             progress = progress_of(base)
             if not (progress.needs_indexing or progress.needs_embedding):
                 yield partial(_compare, base, "meaning", by_meaning)

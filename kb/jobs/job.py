@@ -94,11 +94,11 @@ class Job(ABC):
         """Makes one attempt at all that is due. False when nothing was, or another process is at it."""
         with self._alone(base_id) as is_alone:
             base = next(iter(_if_due(base_id, job=self)), None) if is_alone and self.is_on() else None
-            if not (base and all(job.is_idle(base) for job in all_jobs() if job.kind in self.after)):
+            if not (base and self._is_next(base)):
                 return False
             state = JobState.objects.get_or_create(base=base, kind=self.kind)[0]
             _save(state, attempts=state.attempts + 1, error="")
-            self._attempt(state)
+            self._attempt(state, base)
         return True
 
     def finish(self, base: Base) -> None:
@@ -117,6 +117,9 @@ class Job(ABC):
     def _with_those_before(self) -> list["Job"]:
         before = (first for job in all_jobs() if job.kind in self.after for first in job._with_those_before())
         return list(dict.fromkeys([*before, self]))
+
+    def _is_next(self, base: Base) -> bool:
+        return all(job.is_idle(base) for job in all_jobs() if job.kind in self.after)
 
     def _states(self) -> QuerySet[JobState]:
         return JobState.objects.filter(kind=self.kind)
@@ -142,13 +145,13 @@ class Job(ABC):
             if is_held:
                 rows(f"SELECT pg_advisory_unlock({_LOCK})", [self.kind, base_id])
 
-    def _attempt(self, state: JobState) -> None:
+    def _attempt(self, state: JobState, base: Base) -> None:
         try:
             if state.attempts > reading.MOST_ATTEMPTS:
                 _fail(state, f"The process running it stopped {reading.MOST_ATTEMPTS} times.")
             else:
                 with _unless_purged(state):
-                    self._work(state)
+                    self._work(state, base)
         except OverBudget:
             _save(state, attempts=0, note=leases.BUDGET_NOTE, due_at=_after(_BUDGET_SECONDS))
         except (Unavailable, BadReply) as error:
@@ -166,11 +169,13 @@ class Job(ABC):
             log.exception("The job %s of base %d met a fault in Factledger.", state.kind, state.base_id)
             _fail(state, f"A fault in Factledger ({type(error).__name__}). The server's log has the details.")
 
-    def _work(self, state: JobState) -> None:
+    def _work(self, state: JobState, base: Base) -> None:
         """Its own writes, and items that the model left out, bring another round."""
-        is_done, turn_ends = False, time.monotonic() + TURN_SECONDS
+        is_done, first_head, turn_ends = False, base.head, time.monotonic() + TURN_SECONDS
         while not is_done:
             base, is_done, fault = Base.objects.get(id=state.base_id), True, None
+            # Asked before the round: the jobs before this one may finish during it, and leave more to do.
+            is_next = base.head == first_head or self._is_next(base)
             model = Model(base, report=lambda activity: _save(state, note=activity))
             for step in self.steps(base, model):
                 is_over = not (is_done or fault) and time.monotonic() > turn_ends
@@ -190,7 +195,7 @@ class Job(ABC):
                     fault = error
             if fault:
                 raise fault
-        _save(state, checked=base.head, attempts=0, note="", due_at=Now())
+        _save(state, checked=base.head if is_next else None, attempts=0, note="", due_at=Now())
 
 
 @spelled_once

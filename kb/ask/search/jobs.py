@@ -42,12 +42,8 @@ class Embedding(Job):
         return progress_of(base).needs_embedding
 
     def steps(self, base: Base, model: Model) -> Iterator[Step]:
-        progress = progress_of(base)
-        if progress.needs_embedding:
+        if self.has_work(base):
             yield lambda model: embed_more(base)
-        elif not indexing.is_idle(base):
-            # Ending now would mark a write as dealt with whose entries are still to come.
-            yield lambda model: indexing.finish(base)
 
 
 indexing, embedding = Indexing(), Embedding()

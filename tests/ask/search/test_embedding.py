@@ -11,7 +11,7 @@ from django.test.utils import CaptureQueriesContext
 
 from kb import jobs
 from kb.ask.search import indexes, search, vectors
-from kb.ask.search.jobs import embedding
+from kb.ask.search.jobs import embedding, indexing
 from kb.ledger.sql import rows
 from kb.llm import embeddings
 from kb.llm.embeddings import local
@@ -46,6 +46,21 @@ def remote(endpoint, embedder, monkeypatch):
     monkeypatch.setenv("FACTLEDGER_EMBEDDING_MODEL", "far")
     endpoint.default = answer
     return endpoint
+
+
+def test_a_write_during_embedding_is_embedded_once_it_is_indexed(ledger, embedder, monkeypatch):
+    ledger.add("one", "2020", text="lighthouse")
+    indexing.finish(ledger.base)
+
+    def interrupted(base):
+        monkeypatch.setattr("kb.ask.search.jobs.embed_more", vectors.embed_more)
+        ledger.add("two", "2021", text="harbour")
+
+    monkeypatch.setattr("kb.ask.search.jobs.embed_more", interrupted)
+    assert embedding.run(ledger.base.id)
+    assert "two\nharbour" not in embedder.embedded
+    assert indexing.run(ledger.base.id) and embedding.run(ledger.base.id)
+    assert "two\nharbour" in embedder.embedded
 
 
 def test_only_what_is_new_is_embedded_and_never_in_a_write(ledger, indexed, embedder):
