@@ -13,7 +13,7 @@ from kb.ask.search.sql import planning
 from kb.ledger.sql import rows
 from kb.llm import embeddings
 from kb.llm.errors import Unavailable
-from kb.models import Base, Embedding, EmbeddingModel, SearchIndex
+from kb.models import Base, Embedding, EmbeddingModel, Entry, SearchIndex
 
 if TYPE_CHECKING:
     from kb.llm.embeddings.arrays import Vectors
@@ -22,6 +22,8 @@ if TYPE_CHECKING:
 COMPARED_EXACTLY = 4000
 # How many candidates a walk through an HNSW index keeps.
 BREADTH = 100
+# Without its index, a base with more entries would be too slow to search meanwhile.
+_MOST_REBUILT = 200_000
 _TEXTS_A_STEP = 255
 _ENTRIES_A_STEP = 2000
 # Endpoints do not repeat themselves to the last digit. Another model is far less alike than this.
@@ -82,6 +84,8 @@ def embed_more(base: Base) -> None:
         last = entry
         if text is not None:
             texts[is_name, digest] = text
+    if len(texts) == _TEXTS_A_STEP:
+        _drop_outgrown_indexes(index)
     if last == index.last_embedded_entry:
         _settle(base, model)
         SearchIndex.objects.filter(base=base).update(last_settled_entry=last)
@@ -92,6 +96,14 @@ def embed_more(base: Base) -> None:
         if not index.last_embedded_entry:
             # Starting again at once could go on, and be paid for, without end.
             raise Unavailable(f"The embedding model {model.name} does not give the same text the same vector twice.")
+
+
+def _drop_outgrown_indexes(index: SearchIndex) -> None:
+    """When most entries are still to come, `_settle` builds an index anew sooner than they could be inserted."""
+    if index.entries <= _MOST_REBUILT and (built := indexes.beginning_with(f"embedding_{index.base_id}_")):
+        waiting = Entry.objects.filter(base=index.base_id, id__gt=index.last_embedded_entry)
+        for name in built if waiting[index.entries // 2 :].exists() else ():
+            indexes.drop(name)
 
 
 def _store(base: Base, model: EmbeddingModel, texts: dict[tuple[bool, int], str]) -> bool:

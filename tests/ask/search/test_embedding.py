@@ -200,6 +200,24 @@ def test_a_large_base_gets_an_index_that_it_shares_with_none(ledger, indexed, em
     assert len(built()) == 1 and built() != [first]
 
 
+@pytest.mark.parametrize(("notes", "is_rebuilt"), [(2, False), (9, True)])
+def test_an_index_is_built_anew_when_most_entries_are_new(ledger, indexed, monkeypatch, notes, is_rebuilt):
+    def index_after(numbers):
+        for number in numbers:
+            ledger.add(f"note {number}", "2020", text="lighthouse")
+        with connection.cursor() as cursor:
+            cursor.execute("SET CONSTRAINTS ALL IMMEDIATE")
+        indexed(ledger.base)
+        with connection.cursor() as cursor:
+            cursor.execute("SET CONSTRAINTS ALL DEFERRED")
+        ((oid,),) = rows("SELECT oid FROM pg_class WHERE relname ~ '^embedding_.*texts'")
+        return oid
+
+    monkeypatch.setattr(vectors, "COMPARED_EXACTLY", 0)
+    monkeypatch.setattr(vectors, "_TEXTS_A_STEP", 2)
+    assert (index_after(range(5)) != index_after(range(5, 5 + notes))) == is_rebuilt
+
+
 def test_the_local_model_tokenizes_pads_and_keeps_the_order(monkeypatch, tmp_path):
     """With the real tokenizer library, and a network that gives each token its own axis."""
 
