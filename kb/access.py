@@ -23,13 +23,12 @@ def role_of(user: Caller, base: Base) -> Role | None:
         return None
     if user.is_superuser:
         return Role.ADMIN
-    role = next(iter(_roles(base.id, user.id)), None)
-    return Role(role) if role else None
+    return next((Role(member.role) for member in _memberships(base.id, user.id)), None)
 
 
 @spelled_once
-def _roles(base_id: int, user_id: int) -> QuerySet[Member, int]:
-    return Member.objects.filter(base=base_id, user=user_id).values_list("role", flat=True)
+def _memberships(base_id: int, user_id: int) -> QuerySet[Member]:
+    return Member.objects.filter(base=base_id, user=user_id).select_related("base")
 
 
 @spelled_once
@@ -52,6 +51,11 @@ def require_scope(scope: Scope, needed: Scope) -> None:
 
 def base_for(user: Caller, base_id: int, role: Role) -> Base:
     """To an outsider, a base looks like one that does not exist."""
+    if isinstance(user, User) and user.is_active and not user.is_superuser:
+        # The common case, in one query.
+        for member in _memberships(base_id, user.id):
+            if member.role >= role:
+                return member.base
     base = next(iter(_bases(base_id)), None)
     if base is None:
         raise _no_such_base(base_id)

@@ -28,6 +28,8 @@ def no_such_route(request: HttpRequest) -> JsonResponse:
 
 
 _ROUTES = {
+    # Routes are tried in order, and this is the commonest.
+    "facts": ("kbs/<int:kb>/facts", facts.Facts),
     "bases": ("kbs", bases.Bases),
     "base": ("kbs/<int:kb>", bases.OneBase),
     "status": ("kbs/<int:kb>/status", bases.BaseStatus),
@@ -45,7 +47,6 @@ _ROUTES = {
     "drops": ("kbs/<int:kb>/documents/<int:id>/drops", documents.Drops),
     "entities": ("kbs/<int:kb>/entities", facts.Entities),
     "search": ("kbs/<int:kb>/search", search.Search),
-    "facts": ("kbs/<int:kb>/facts", facts.Facts),
     "evidence": ("kbs/<int:kb>/facts/<int:id>/evidence", facts.FactEvidence),
     "proof": ("kbs/<int:kb>/facts/<int:id>/proof", facts.FactProof),
     "violations": ("kbs/<int:kb>/violations", facts.Violations),

@@ -66,7 +66,7 @@ def test_later_pages_read_the_moment_of_the_first(call, api, admin):
 
 def test_a_list_takes_the_same_queries_however_long(call, django_assert_num_queries):
     call("post", "/documents", document("a", *(works(f"Clerk {n}") for n in range(30))))
-    with django_assert_num_queries(6):
+    with django_assert_num_queries(5):
         assert len(call("get", "/facts?entity=Aldgate Mills&at=2024").json()["results"]) == 30
 
 
