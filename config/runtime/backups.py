@@ -94,7 +94,8 @@ def _dump(into: IO[bytes]) -> tuple[dict[str, Any], list[str]]:
         }
         originals = [name for (name,) in reader.execute("SELECT original FROM kb_version WHERE original <> ''")]
         left_out = (f"--exclude-table-data={table}" for table in _NOT_COPIED)
-        _run("pg_dump", "--format=custom", f"--snapshot={snapshot}", *left_out, stdout=into)
+        # The default level takes several times as long over vectors, and saves little.
+        _run("pg_dump", "--format=custom", "--compress=1", f"--snapshot={snapshot}", *left_out, stdout=into)
     return manifest, originals
 
 
