@@ -10,6 +10,7 @@ from django.core.management import execute_from_command_line, get_commands, load
 
 from config.runtime.errors import CannotStart
 from kb.errors import Refused
+from kb.ledger.bulk import collecting_seldom
 
 # `serve` and `demo` start the servers themselves, after their own checks.
 WITHOUT_SERVERS = {"serve", "demo", "doctor", "model", "check", "diffsettings", "findstatic", "spectacular"}
@@ -27,7 +28,8 @@ def main() -> None:
         # A name that the terminal cannot spell must not end the command. Whole lines keep their order with errors.
         sys.stdout.reconfigure(errors="backslashreplace", line_buffering=True)
     try:
-        django.setup()
+        with collecting_seldom():
+            django.setup()
         _run(sys.argv)
     except (CannotStart, Refused) as error:
         sys.exit(str(error))

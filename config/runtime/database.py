@@ -11,6 +11,7 @@ from django.db.migrations.executor import MigrationExecutor
 
 from config.runtime.backups import back_up_before_upgrade, unknown_migrations
 from config.runtime.errors import CannotStart
+from kb.ledger.bulk import collecting_seldom
 
 ADMIN = "admin"
 # The two-number form has a key space of its own, apart from the single numbers that name rows.
@@ -21,7 +22,8 @@ def set_up(is_backed_up: bool = False) -> None:
     with connection.cursor() as cursor:
         cursor.execute("SELECT pg_advisory_lock(%s, %s)", _SET_UP_LOCK)
         try:
-            _migrate(is_backed_up)
+            with collecting_seldom():
+                _migrate(is_backed_up)
             if not User.objects.filter(is_superuser=True).exists() and not User.objects.filter(username=ADMIN).exists():
                 # No password yet: `serve` makes one when it can show it.
                 User.objects.create_superuser(ADMIN)
