@@ -66,7 +66,7 @@ def test_a_home_from_first_command_to_last_stop(shell, settings):
     serve.kill()
     assert shell.is_left_clean()
 
-    serve = shell.serve()
+    serve = shell.serve("--only", "web")
     (archive,) = (shell.home / "backups").iterdir()
     assert f"Backing up to {archive}" in serve.output.read_text()
     assert "Password:" not in serve.output.read_text()

@@ -27,12 +27,26 @@ def seeded(examples, **more):
     )
 
 
-dates = st.sampled_from(DATES)
+# Made once: making a strategy takes longer than drawing from it.
+dates, names, ships = map(st.sampled_from, (DATES, NAMES, SHIPS))
+_starts, _ends = st.none() | dates, st.sampled_from([None] * 8 + ["unknown"] * 2 + DATES)
+seldom = st.sampled_from([False] * 4 + [True])
+_targets = {
+    "commands": ships,
+    "serves": ships,
+    "wage": st.sampled_from(["10", "10.0", "20"]),
+    "married": names,
+    "inside": names,
+    "born": st.sampled_from(["1990", "1991"]),
+    "won": ships,
+}
+_keys = st.sampled_from(["commands", "commands", "inside", "serves", "wage", *_targets])
+_confidences = st.sampled_from([1, 0.9, 0.5])
 
 
 @st.composite
 def intervals(draw):
-    start, end = draw(st.none() | dates), draw(st.sampled_from([None] * 8 + ["unknown"] * 2 + DATES))
+    start, end = draw(_starts), draw(_ends)
     if start and end and end != "unknown" and period(end).last < period(start).first:
         start, end = end, start
     return start, end
@@ -40,22 +54,8 @@ def intervals(draw):
 
 @st.composite
 def statements(draw):
-    names, ships = st.sampled_from(NAMES), st.sampled_from(SHIPS)
-    targets = {
-        "commands": ships,
-        "serves": ships,
-        "wage": st.sampled_from(["10", "10.0", "20"]),
-        "married": names,
-        "inside": names,
-        "born": st.sampled_from(["1990", "1991"]),
-        "won": ships,
-    }
-    key = draw(st.sampled_from(["commands", "commands", "inside", "serves", "wage", *targets]))
-    marks = {
-        "confidence": draw(st.sampled_from([1, 0.9, 0.5])),
-        "temporary": draw(st.sampled_from([False] * 4 + [True])),
-    }
-    return said(draw(names), key, draw(targets[key]), *draw(intervals()), **marks)
+    key, marks = draw(_keys), {"confidence": draw(_confidences), "temporary": draw(seldom)}
+    return said(draw(names), key, draw(_targets[key]), *draw(intervals()), **marks)
 
 
 def documents(dated=False):

@@ -11,7 +11,7 @@ from kb.ledger.timeline import compute
 from kb.ledger.timeline.claims import Claim, Correction, Decisions
 from kb.ontology.schema import Property
 from kb.periods import optional_end, optional_period, period
-from tests.ledger.strategies import DAYS, dates, intervals, seeded
+from tests.ledger.strategies import DAYS, dates, intervals, seeded, seldom
 
 TODAY = date(2026, 1, 1)
 properties = st.builds(
@@ -21,6 +21,7 @@ properties = st.builds(
     inverse_functional=st.just(True),
     temporal=st.sampled_from(["state"] * 4 + ["event", "timeless"]),
 )
+targets, days, confidences = map(st.sampled_from, ([11, 11, 11, 12], [*DAYS, *DAYS, None], [1, 1, 0.5]))
 
 
 @st.composite
@@ -33,14 +34,14 @@ def cases(draw):
                 statement=number,
                 key=number,
                 subject=draw(st.integers(1, 3)),
-                target=draw(st.sampled_from([11, 11, 11, 12])),
+                target=draw(targets),
                 recorded=TODAY,
                 tiebreak=(str(number),),
                 start=optional_period(start),
                 end=optional_end(end),
-                dated=optional_period(draw(st.sampled_from([*DAYS, *DAYS, None]))),
-                confidence=draw(st.sampled_from([1, 1, 0.5])),
-                temporary=draw(st.sampled_from([False] * 4 + [True])),
+                dated=optional_period(draw(days)),
+                confidence=draw(confidences),
+                temporary=draw(seldom),
             )
         )
     decisions = Decisions()
