@@ -92,3 +92,8 @@ def django_db_modify_db_settings(migrated_cluster):
 def django_db_keepdb():
     """The whole home is deleted anyway, and dropping the database first fails on any connection left open."""
     return True
+
+
+def pytest_collection_finish():
+    """For the processes that tests start. The parallel workers have all been started by now."""
+    os.environ["DJANGO_SETTINGS_MODULE"] = "config.settings"
