@@ -8,9 +8,12 @@ from config.runtime.connections import KEEPALIVES
 _SETTINGS = {
     # Until the server notices a dead client, that client's locks are held.
     **{f"tcp_{name}": value for name, value in KEEPALIVES.items()},
-    # Compiling a query costs more than any of ours takes.
+    # Compiling a query, or starting processes for it, costs more than any of ours takes.
     "jit": "off",
-    # It applies to `preparing_cursor` alone: the ORM's queries come with their values filled in.
+    "max_parallel_workers_per_gather": 0,
+    # Every query has an index, but a poor estimate, or a plan kept from before an import, may pass it over.
+    "enable_seqscan": "off",
+    # For `preparing_cursor`. The ORM's queries come with their values filled in, and are planned for those.
     "plan_cache_mode": "force_generic_plan",
 }
 _MOST_PLANS = 200

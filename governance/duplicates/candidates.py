@@ -7,7 +7,6 @@ from typing import NamedTuple
 from django.db import connection
 
 from governance.duplicates.names import Parts, parse
-from kb.ask.search.sql import planning
 from kb.ledger.sql import array, rows
 
 # What more names than this have in common says nothing about any two of them.
@@ -45,8 +44,7 @@ def candidates_for(base_id: int, names: Sequence[Named]) -> dict[Named, set[int]
     with connection.cursor() as cursor:
         cursor.execute(_FILE, [array(key for key, _ in filed), array(alias for _, alias in filed)])
     sought = {named: {_hash(base_id, key): key for _, key in keys[named]} for named in keys}
-    with planning({"enable_seqscan": "off"}):
-        shelves = dict(rows(_FILED, [array({key for wanted in sought.values() for key in wanted})]))
+    shelves = dict(rows(_FILED, [array({key for wanted in sought.values() for key in wanted})]))
 
     def found(named: Named) -> Iterator[int]:
         for hashed, key in sought[named].items():

@@ -3,6 +3,7 @@
 from typing import Any
 
 from django import forms
+from django.contrib.postgres.expressions import ArraySubquery
 from django.db.models import F, Func, Q, QuerySet
 from django.http import HttpResponse
 from django.shortcuts import redirect
@@ -19,6 +20,7 @@ from kb.admin.timelines import MOST_ROWS, draw
 from kb.admin.visits import BaseVisit, base_page
 from kb.ledger.queries import find_entities, find_facts, names_of
 from kb.models import Action, Alias, Fact, Role
+from kb.models.spelled import among
 from kb.ontology.store import ontology_of
 from kb.wording import class_titles
 
@@ -87,4 +89,6 @@ def _causes(visit: BaseVisit, shown: Alias) -> QuerySet[Action]:
     """The actions that began or ended one of its facts."""
     ever = Fact.objects.filter(Q(subject=shown) | Q(object=shown))
     stamps = Func(F("recorded_from"), F("recorded_to"), template="unnest(ARRAY[%(expressions)s])")
-    return visit.base.actions.filter(at__in=ever.values_list(stamps))
+    # As an array: in a join, the planner may go through all of the facts for each action.
+    moments = ArraySubquery(ever.values_list(stamps).distinct())
+    return visit.base.actions.filter(among("at", moments, "timestamptz"))

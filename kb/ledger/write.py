@@ -24,10 +24,9 @@ from kb.ontology.schema import Ontology
 from kb.ontology.store import ontology_of
 
 # Run only once the lock is held: a moment read before it could already be in some reader's past.
-# Table scans are switched off for the write: a kept plan may date from before a large import filled the table.
 _STAMP = """
     UPDATE kb_base SET head = greatest(clock_timestamp(), head + interval '1 microsecond') WHERE id = %s
-    RETURNING head, set_config('enable_seqscan', 'off', true)
+    RETURNING head
 """
 _DERIVING = ("transitive", "symmetric", "inverse_of", "sub_property_of", "chains")
 
@@ -51,7 +50,7 @@ class Write:
 
     def log(self, kind: str, summary: str, **fields: Any) -> Action:
         assert self.action is None, "one write is one action"
-        ((self.base.head, *_),) = planned_once(_STAMP, [self.base.id])
+        ((self.base.head,),) = planned_once(_STAMP, [self.base.id])
         self.action = Action.objects.create(
             base=self.base,
             kind=kind,

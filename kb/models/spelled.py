@@ -23,10 +23,10 @@ class _Given(models.Expression):
         return "%s", (self,)
 
 
-def among(column: str, ids: Any) -> models.Func:
-    """A condition, in place of `__in`, for an argument that is a list of ids, or a query for one."""
-    template = "%(expressions)s::bigint[])"
-    return models.Func(column, ids, template=template, arg_joiner=" = ANY(", output_field=models.BooleanField())
+def among(column: str, values: Any, of_type: str = "bigint") -> models.Func:
+    """A condition, in place of `__in`, for an argument that is a list, or an `ArraySubquery`."""
+    template = f"%(expressions)s::{of_type}[])"
+    return models.Func(column, values, template=template, arg_joiner=" = ANY(", output_field=models.BooleanField())
 
 
 def planned_once(sql: str, params: Sequence[Any] | dict[str, Any] = ()) -> list[Any]:

@@ -11,8 +11,9 @@ from django.utils.translation import gettext as _
 
 from kb.errors import NotFound
 from kb.extensions import registered
-from kb.ledger.sql import rows
+from kb.ledger.sql import as_sql
 from kb.models import Base
+from kb.models.spelled import planned_once
 from kb.review.cards import Card, Words
 from kb.review.queue import TABS, Queue
 
@@ -47,8 +48,7 @@ def cards_of(base: Base, queue: Queue[Any], items: Sequence[Any]) -> list[Card]:
 
 def counts(base: Base) -> dict[str, int]:
     """By queue, in one query. Lists of what is already done are left out."""
-    sql, parameters = _counting_all(base, base.ontology_tag)
-    (found,) = rows(sql, parameters)
+    (found,) = planned_once(_counting_all(base, base.ontology_tag).replace("%", "%%"))
     return dict(zip((name for name, queue in queues().items() if queue.waits), found, strict=True))
 
 
@@ -68,15 +68,13 @@ def tabs(base: Base, counted: Mapping[str, int] | None = None) -> list[Tab]:
 
 
 @lru_cache(maxsize=256)
-def _counting_all(base: Base, ontology_tag: UUID) -> tuple[str, list[Any]]:
+def _counting_all(base: Base, ontology_tag: UUID) -> str:
     """Every page runs it, and building it takes longer than that does."""
-    counts = [_counting(queue, base) for queue in queues().values() if queue.waits]
-    return f"SELECT {', '.join(sql for sql, _given in counts)}", [each for _sql, given in counts for each in given]
+    return "SELECT " + ", ".join(_counting(queue, base) for queue in queues().values() if queue.waits)
 
 
-def _counting(queue: Queue[Any], base: Base) -> tuple[str, tuple[Any, ...]]:
+def _counting(queue: Queue[Any], base: Base) -> str:
     try:
-        sql, parameters = queue.waiting(base).order_by().values("pk").query.sql_with_params()
+        return f"(SELECT count(*) FROM {as_sql(queue.waiting(base).order_by().values('pk'))} waiting)"
     except EmptyResultSet:
-        return "0", ()
-    return f"(SELECT count(*) FROM ({sql}) waiting)", parameters
+        return "0"

@@ -102,7 +102,7 @@ def slips_between(typed: str, word: str) -> float:
 
 def _matching_trigrams(share: float) -> AbstractContextManager[None]:
     """The planner would read through a base's names in the hope of enough matches early on."""
-    return planning({"pg_trgm.word_similarity_threshold": share, "enable_seqscan": "off", "enable_indexscan": "off"})
+    return planning({"pg_trgm.word_similarity_threshold": share, "enable_indexscan": "off"})
 
 
 def neighbours(
