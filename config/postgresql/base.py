@@ -22,7 +22,7 @@ _MOST_PLANS = 200
 class DatabaseOperations(operations.DatabaseOperations):
     def last_executed_query(self, cursor: Any, sql: str, params: Any) -> str:
         """For logs and profiles. The driver does not keep the text of a prepared query."""
-        return super().last_executed_query(cursor, sql, params) or self.compose_sql(sql, params)  # type: ignore[attr-defined]
+        return super().last_executed_query(cursor, sql, params) or self.compose_sql(sql, params)
 
 
 class DatabaseWrapper(base.DatabaseWrapper):

@@ -6,7 +6,7 @@ from operator import itemgetter
 from typing import Any, TypeVar
 
 from django.db import DEFAULT_DB_ALIAS, connections, models
-from django.db.models.query import FlatValuesListIterable, get_related_populators  # type: ignore[attr-defined]
+from django.db.models.query import FlatValuesListIterable, get_related_populators
 from psycopg.sql import quote
 
 Row = TypeVar("Row")
@@ -76,7 +76,7 @@ def _row_maker(found: Any, compiler: Any) -> Callable[[Sequence[Any]], Any]:
     if found.query.values_select:
         return itemgetter(0) if found._iterable_class is FlatValuesListIterable else tuple
     names = [compiler.select[place][0].target.attname for place in compiler.klass_info["select_fields"]]
-    relations = get_related_populators(compiler.klass_info, compiler.select, DEFAULT_DB_ALIAS)
+    relations = get_related_populators(compiler.klass_info, compiler.select, DEFAULT_DB_ALIAS)  # type: ignore[call-arg]
 
     def instance(row: Sequence[Any]) -> Any:
         made = found.model.from_db(DEFAULT_DB_ALIAS, names, row[: len(names)])
