@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any, cast
 
 from django.db.models import F, QuerySet
+from django.utils import timezone
 
 from errata import causes, protocol, second
 from errata.account import charge
@@ -21,6 +22,7 @@ from governance.gate import Hold
 from governance.gate.impact import act_unless_held
 from kb.agents import MOST_FAILURES
 from kb.errors import Changed, Invalid, NotFound
+from kb.ledger.sql import insert
 from kb.ledger.write import Actor
 from kb.llm.client import Model
 from kb.llm.errors import BadReply, TooLong
@@ -92,6 +94,10 @@ def _standing(document_id: int) -> QuerySet[Document, tuple[Any, ...]]:
     return document.values_list("current", "base__errata", "base__ontology_tag", "base__purged_at")
 
 
+def _cells(verdict: Verdict) -> dict[str, Any]:
+    return {name: cell for name, cell in vars(verdict).items() if name not in ("_state", "id", "at")}
+
+
 class Run:
     def __init__(self, account: Account, report: Report | None) -> None:
         self.account, self.base, self.version = account, account.base, account.document.version
@@ -136,7 +142,7 @@ class Run:
             for verdict in sorted(self.verdicts, key=lambda each: Kind.values.index(each.kind)):
                 if verdict.outcome == Outcome.APPLIED:
                     self._apply(verdict)
-            Verdict.objects.bulk_create(self.verdicts)
+            insert(Verdict, map(_cells, self.verdicts), at=timezone.now())
             flagged = [bool(verdict.flags) for verdict in self.verdicts if verdict.claims]
             Account.objects.filter(id=self.account.id).update(
                 due=len(flagged) < waiting,

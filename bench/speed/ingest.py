@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import islice, pairwise
 
 from django.contrib.auth.models import User
+from django.db.models import QuerySet
 
 from bench.speed.client import Http
 from bench.speed.endpoint import CHARACTERS_A_TOKEN, EMBEDDING, Endpoint
@@ -19,12 +20,13 @@ from kb.ledger.bases import create_base
 from kb.ledger.declarations import declare
 from kb.ledger.write import Actor
 from kb.models import Base, Fact, Reading
+from kb.models.spelled import spelled_once
 
 ENTITIES = 300
 _ROLES = ("web", "worker", "postgres")
 _LONGEST_WAIT = 600
 # Asking takes processor time from the work, so a long wait is asked about seldom.
-_PAUSE, _SHARE_OF_THE_WAIT = 0.01, 0.02
+_PAUSE, _SHARE_OF_THE_WAIT = 0.004, 0.02
 
 
 def base_for_notes(user: User, name: str, agents: bool) -> Base:
@@ -47,8 +49,13 @@ def post(http: Http, base: Base, body: dict[str, str]) -> int:
 
 
 def wait_until_read(document: int) -> None:
-    unread = Reading.objects.filter(version__document=document).exclude(state__in=("done", "failed"))
-    wait_for(lambda: not unread.exists())
+    wait_for(lambda: not _unread(document))
+
+
+@spelled_once
+def _unread(document: int) -> QuerySet[Reading, int]:
+    readings = Reading.objects.filter(version__document=document)
+    return readings.exclude(state__in=("done", "failed")).values_list("id", flat=True)
 
 
 def wait_until_idle(http: Http, base: Base) -> None:
