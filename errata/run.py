@@ -25,7 +25,7 @@ from kb.errors import Changed, Invalid, NotFound
 from kb.ledger.sql import insert
 from kb.ledger.write import Actor
 from kb.llm.client import Model
-from kb.llm.errors import BadReply, TooLong
+from kb.llm.errors import BadReply, ModelError, TooLong
 from kb.llm.local.weights import Report
 from kb.models import Base, Document
 from kb.models.spelled import spelled_once
@@ -42,18 +42,19 @@ Asking = Generator[tuple[Model, Callable[[Model], Any]], Any, None]
 
 
 def review(account_ids: Sequence[int], report: Report | None = None) -> None:
-    """The documents' requests are under way together, and one's fault is raised when all have ended.
+    """The documents' requests are under way together, and a fault is raised when all have ended.
 
-    An unreadable reply raises BadReply, until its document has had its tries.
+    An unreadable reply raises BadReply, until its document has had its tries. The endpoint's other faults are raised
+    only when no document got through: until then, those that met one stay due for the next round.
     """
-    flights, faults = Flights[Asking, Any](), list[Exception]()
+    flights, faults, reviewed = Flights[Asking, Any](), list[Exception](), list[Asking]()
 
     def advance(asking: Asking, outcome: Any = None) -> None:
         try:
             model, question = asking.throw(outcome) if isinstance(outcome, Exception) else asking.send(outcome)
             flights.send(asking, model, question, alone=len(account_ids) == 1)
         except StopIteration:
-            pass
+            reviewed.append(asking)
         except Exception as error:
             faults.append(error)
 
@@ -61,6 +62,8 @@ def review(account_ids: Sequence[int], report: Report | None = None) -> None:
         advance(_review(account_id, report))
     for landed in flights.landed(wait=True):
         advance(landed.key, landed.outcome)
+    if reviewed:
+        faults = [fault for fault in faults if isinstance(fault, BadReply) or not isinstance(fault, ModelError)]
     if faults:
         raise min(faults, key=lambda fault: isinstance(fault, BadReply))
 

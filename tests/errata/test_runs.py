@@ -95,6 +95,17 @@ def test_documents_are_asked_about_together_and_a_bad_reply_holds_up_no_other(le
     assert list(accounts) == [(False, 1, 1), (True, 0, 1), (False, 1, 1)]
 
 
+def test_a_document_that_the_endpoint_always_refuses_holds_up_no_later_one(ledger, rereader, endpoint, settings):
+    settings.FACTLEDGER_REQUESTS_IN_FLIGHT = 2
+    for number, statement in enumerate(crew(4)):
+        ledger.add(f"log {number}", "2024", statement)
+    refusal = endpoint.error(400, "Not that one.")
+    endpoint.default = lambda request: refusal if "Hand 000" in numbered(request)[1] else keep_all(request)
+    rereader.once()
+    assert list(Account.objects.order_by("document").values_list("due", flat=True)) == [True, False, False, False]
+    assert "Not that one" in errata.describe(ledger.base)["error"]
+
+
 def test_a_fact_is_reviewed_once_whatever_is_recomputed(ledger, rereader, endpoint):
     commands = said("Ida", "commands", "Gull/ship", "2020")
     ledger.add("log", "2020", commands)
