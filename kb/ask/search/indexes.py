@@ -1,10 +1,10 @@
 """Builds and drops HNSW indexes. All bases share their table, so neither may keep writes out of it."""
 
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 
-from django.db import connection
+from django.db import OperationalError, connection, transaction
 
 from kb.ledger.sql import rows
 
@@ -24,6 +24,12 @@ def beginning_with(prefix: str) -> dict[str, bool]:
 def drop(name: str) -> None:
     with _one_at_a_time():
         _execute(f"DROP INDEX {_concurrently()} IF EXISTS {name}")
+
+
+def drop_if_free(names: Iterable[str]) -> None:
+    """At once or not at all. `drop` would wait for a backup to end."""
+    with suppress(OperationalError), transaction.atomic():
+        _execute(f"LOCK TABLE kb_embedding NOWAIT; DROP INDEX IF EXISTS {', '.join(names)}")
 
 
 def build(name: str, vector: str, among: str) -> None:

@@ -84,13 +84,13 @@ def embed_more(base: Base) -> None:
         last = entry
         if text is not None:
             texts[is_name, digest] = text
-    if len(texts) == _TEXTS_A_STEP:
-        _drop_outgrown_indexes(index)
     if last == index.last_embedded_entry:
         _settle(base, model)
         SearchIndex.objects.filter(base=base).update(last_settled_entry=last)
     elif not texts or _store(base, model, texts):
         SearchIndex.objects.filter(base=base).update(last_embedded_entry=last)
+        if len(texts) == _TEXTS_A_STEP:
+            _drop_outgrown_indexes(index)
     else:
         _adopt(base)
         if not index.last_embedded_entry:
@@ -102,8 +102,8 @@ def _drop_outgrown_indexes(index: SearchIndex) -> None:
     """When most entries are still to come, `_settle` builds an index anew sooner than they could be inserted."""
     if index.entries <= _MOST_REBUILT and (built := indexes.beginning_with(f"embedding_{index.base_id}_")):
         waiting = Entry.objects.filter(base=index.base_id, id__gt=index.last_embedded_entry)
-        for name in built if waiting[index.entries // 2 :].exists() else ():
-            indexes.drop(name)
+        if waiting[index.entries // 2 :].exists():
+            indexes.drop_if_free(built)
 
 
 def _store(base: Base, model: EmbeddingModel, texts: dict[tuple[bool, int], str]) -> bool:
