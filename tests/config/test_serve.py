@@ -83,6 +83,15 @@ def test_a_home_from_first_command_to_last_stop(shell, settings):
     assert shell.processes() == []
 
 
+def reply_about_wren(request):
+    """For the reader, errata, alignment and `doctor` alike."""
+    found = re.search(r"Text:\n((\w+) leads Project Wren since (\d+)\.)", request.body["messages"][-1]["content"])
+    said = {"subject_class": "person", "property": "leads", "object": "Project Wren", "object_class": "project"}
+    statements = [said | {"quote": found[1], "subject": found[2], "from": found[3]}] if found else []
+    verdicts, answers = [{"fact": 1, "verdict": "keep"}], [{"item": 1, "options": []}]
+    return {"statements": statements, "verdicts": verdicts, "answers": answers, "ready": True}
+
+
 def test_machines_share_the_servers_and_the_storage_that_the_environment_names(
     machines, new_database, settings, endpoint
 ):
@@ -122,21 +131,28 @@ def test_machines_share_the_servers_and_the_storage_that_the_environment_names(
             session.trust_env = False
             return session.request(method, f"http://127.0.0.1:{machine.port}/api/kbs{path}", headers=headers, **given)
 
-    base = call(front, "POST", "", json={"name": "Shared", "governor": False, "errata": False}).json()["id"]
-    endpoint.default = {"statements": [], "ready": True}
-    files = {f"{number}.txt": f"Memo number {number}.".encode() for number in range(6)}
+    base = call(front, "POST", "", json={"name": "Shared", "governor": False}).json()["id"]
+    leaders = dict(zip(range(2011, 2017), ("Ada", "Bea", "Cy", "Dov", "Eli", "Fay"), strict=True))
+    files = {f"{year}.txt": f"{name} leads Project Wren since {year}.".encode() for year, name in leaders.items()}
+    endpoint.default = reply_about_wren
     added = call(front, "POST", f"/{base}/documents", files=[("file", each) for each in files.items()]).json()[
         "results"
     ]
     assert wait_until(lambda: call(spare, "GET", f"/{base}/status").json()["idle"], 120)
     log = call(spare, "GET", f"/{base}/actions").json()["results"]
     assert sorted(one["document"] for one in log if one["kind"] == "read_document") == [one["id"] for one in added]
-    assert len(endpoint.requests) == len(files)
+    assert sum("Text:" in request.body["messages"][-1]["content"] for request in endpoint.requests) == len(files)
+    facts = call(front, "GET", f"/{base}/facts?property=leads").json()["results"]
+    assert {fact["subject"]["name"]: fact["holds_to"] for fact in facts} == {
+        name: f"{year}-12-31" if year < 2016 else None for year, name in leaders.items()
+    }
+    kept = call(spare, "GET", f"/{base}/review/errata?status=kept").json()["results"]
+    assert len(kept) == len(files)
     for machine in (front, spare):
-        assert call(machine, "GET", f"/{base}/documents/{added[0]['id']}/original").content == files["0.txt"]
+        assert call(machine, "GET", f"/{base}/documents/{added[0]['id']}/original").content == files["2011.txt"]
 
     code, output = front.run("doctor", **shared)
-    assert (code, "FAULT" in output) == (0, False)
+    assert (code, "FAULT" in output) == (0, False), output
     for serve in serving:
         serve.terminate()
     for machine, serve in zip(machines, serving, strict=True):
