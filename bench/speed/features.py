@@ -16,7 +16,7 @@ from bench.speed import growth, tasks
 from bench.speed.client import Http
 from bench.speed.endpoint import embedding_in_process
 from bench.speed.operations import OPERATIONS, Operation
-from bench.speed.processes import SERVER, WEB_ALONE, peak_megabytes, serving
+from bench.speed.processes import SERVER, WEB_ALONE, own_peak_megabytes, peak_megabytes, serving
 from bench.speed.result import Options, Size, Timed
 from bench.speed.scene import Scene
 from bench.speed.stopwatch import OverLimit, Stopwatch, timing_of
@@ -78,6 +78,7 @@ def measure(user: User, size: int, found: Size, options: Options, show: Show) ->
                 pass
             found.web_peak_mb = max(found.web_peak_mb or 0, peak_megabytes(SERVER) or 0) or None
         _end_other_sessions()
+    found.tasks_peak_mb = own_peak_megabytes()
 
 
 def time_operation(name: str, operation: Operation, scene: Scene) -> dict[str, Timed]:

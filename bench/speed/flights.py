@@ -9,8 +9,8 @@ from django.contrib.auth.models import User
 
 from bench.speed.client import Http
 from bench.speed.endpoint import Endpoint
-from bench.speed.ingest import ENTITIES, base_for_notes, check_nothing_failed, post, wait_for, wait_until_read
-from bench.speed.notes import notes
+from bench.speed.ingest import base_for_notes, check_nothing_failed, post, wait_for, wait_until_read
+from bench.speed.notes import ENTITIES, notes
 from bench.speed.processes import SERVE, serving
 from bench.speed.result import Flown
 from kb.errors import Refused
@@ -28,7 +28,7 @@ def _seconds(work: Callable[[], object]) -> float:
 
 def measure(user: User, endpoint: Endpoint, delay: float) -> Flown:
     setting, written = settings.FACTLEDGER_REQUESTS_IN_FLIGHT, notes(ENTITIES)
-    small, large = (base_for_notes(user, name, agents=False) for name in ("small", "large"))
+    small, large = (base_for_notes(user, name, agents=True) for name in ("small", "large"))
     first = next(written)
     with serving(SERVE) as port:
         http = Http(user, port)

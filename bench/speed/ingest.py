@@ -11,7 +11,7 @@ from django.db.models import QuerySet
 
 from bench.speed.client import Http
 from bench.speed.endpoint import CHARACTERS_A_TOKEN, EMBEDDING, Endpoint
-from bench.speed.notes import ONTOLOGY, Note, last_days, notes
+from bench.speed.notes import ENTITIES, ONTOLOGY, Note, last_days, notes
 from bench.speed.processes import SERVE, peak_megabytes, processor_seconds, serving
 from bench.speed.result import Audit, Ingested, Mode, Options
 from kb.errors import Refused
@@ -22,7 +22,6 @@ from kb.ledger.write import Actor
 from kb.models import Base, Fact, Reading
 from kb.models.spelled import spelled_once
 
-ENTITIES = 300
 _ROLES = ("web", "worker", "postgres")
 _LONGEST_WAIT = 600
 # Asking takes processor time from the work, so a long wait is asked about seldom.

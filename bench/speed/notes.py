@@ -6,6 +6,7 @@ from datetime import date, timedelta
 from itertools import count
 from typing import Any, NamedTuple
 
+ENTITIES = 300
 FACTS_A_NOTE = 8
 RESTATED_SHARE = 0.1
 FIRST_DAY = date(2015, 1, 1)

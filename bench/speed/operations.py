@@ -1,10 +1,12 @@
 """Every feature, through each of its interfaces. An operation leaves the base about as it found it."""
 
+import os
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
+from unittest.mock import patch
 from uuid import uuid4
 
 from django.conf import settings
@@ -21,7 +23,7 @@ class Operation(NamedTuple):
     is_flat: bool = True
 
 
-_QUEUES = ("conflicts", "doubtful", "stale", "duplicates", "violations", "agent")
+_QUEUES = ("conflicts", "doubtful", "stale", "duplicates", "namesakes", "violations", "phrases", "agent", "errata")
 _READS = {
     "api.entity": "facts?entity={person}&at=2021",
     "api.entity_as_of": "facts?entity={person}&at=2021&as_of={lately}",
@@ -47,6 +49,8 @@ _READS = {
     "api.duplicates": "duplicates?limit=10",
     "api.queues": "queues",
     **{f"api.queue_{queue}": f"queues/{queue}?limit=10" for queue in _QUEUES},
+    "api.signatures": "signatures?limit=10",
+    "api.suggestions": "suggestions",
     "api.decisions": "review/agent?limit=8",
     "api.verdicts": "review/errata?limit=8",
     "page.overview": "",
@@ -88,7 +92,10 @@ def _command(name: str, *arguments: str) -> Operation:
 
 def _backup(scene: Scene) -> None:
     with TemporaryDirectory(dir=settings.FACTLEDGER_HOME) as folder:
-        scene.command("backup", str(Path(folder) / "backup.tar"))
+        archive = str(Path(folder) / "backup.tar")
+        scene.command("backup", archive)
+        with patch.dict(os.environ, FACTLEDGER_HOME=str(Path(folder) / "restored")):
+            scene.command("restore", archive)
 
 
 def _chat(scene: Scene) -> None:
@@ -144,6 +151,33 @@ def _merge(scene: Scene) -> None:
     scene.revert(scene.act("merge", kind="merge", entity=entity, into=into))
 
 
+def _split_and_redate(scene: Scene) -> None:
+    number = scene.somebody
+    added = scene.push("", growth.about(number, 2026))
+    scene.revert(scene.act("redate", kind="redate_document", document=added["id"], date="2026-11-01"))
+    entity = scene.id_of(growth.person(number)[0])
+    scene.revert(scene.act("split", kind="split", entity=entity, documents=[added["id"]]))
+    scene.revert(added["action"])
+
+
+def _remember(scene: Scene) -> None:
+    (waiting,) = scene.api("remember", "POST", "review/pending", {"text": tasks.sentences(scene, 1)})["results"]
+    scene.revert(scene.api("nod", "POST", f"review/pending/{waiting['id']}", {"answer": "nod"})["action"])
+    scene.api("", "POST", f"review/pending/{waiting['id']}", {"answer": "decline"})
+
+
+def _bind(scene: Scene) -> None:
+    """A phrase with as many statements as the timeline has values."""
+    phrase = f"counsels {scene.size}"
+    people = map(growth.person, range(growth.skew_at(scene.size).timeline))
+    said = (growth.statement(who, "advises", growth.organization(0), "2026") for who in people)
+    added = scene.push("", [each | {"property": None, "phrase": phrase} for each in said])
+    signature = scene.base.signatures.get(phrase=phrase).id
+    for kind in ("bind", "imply"):
+        scene.revert(scene.act(kind, kind=kind, signature=signature, property="advises"))
+    scene.revert(added["action"])
+
+
 def _answer(scene: Scene) -> None:
     first, second = scene.http.call("GET", scene.url("api", "queues/doubtful?limit=2"))["results"]
     scene.revert(scene.api("answer", "POST", f"queues/doubtful/{first['id']}", {"choice": "confirm"})["action"])
@@ -185,12 +219,14 @@ def _declare_property(scene: Scene) -> None:
 
 
 def _purge(scene: Scene) -> None:
-    added = scene.http.call(
-        "POST",
-        scene.url("api", "documents"),
-        growth.document(f"secret {uuid4()}", 2026, growth.about(scene.somebody, 2026)),
-    )
+    added = scene.push("", growth.about(scene.somebody, 2026))
     scene.api("purge", "POST", f"documents/{added['id']}/purge", {})
+
+
+def _purge_many(scene: Scene) -> None:
+    """A document of 1,000 statements, most of which ended another's fact."""
+    added = scene.push("", [each for number in range(250) for each in growth.about(number, 2026)])
+    scene.command("purge", str(added["id"]), "--yes")
 
 
 def _export(format: str, scene: Scene) -> None:
@@ -214,12 +250,15 @@ OPERATIONS = {
     "api.add_leaf": Operation(_add_leaf),
     "api.correct": Operation(_correct),
     "api.merge": Operation(_merge),
+    "api.split": Operation(_split_and_redate),
+    "api.remember": Operation(_remember),
     "api.answer": Operation(_answer),
     "api.declare_property": Operation(_declare_property),
     "page.upload": Operation(files.upload_page),
     "command.ingest": Operation(files.ingest, False),
     "api.import_sheet": Operation(files.import_sheet, False),
     "api.import_ontology": Operation(files.ontology, False),
+    "api.bind": Operation(_bind, False),
     "api.answer_in_bulk": Operation(_answer_in_bulk, False),
     "api.delete_document": Operation(_delete_document, False),
     "api.merge_hubs": Operation(_merge_hubs, False),
@@ -229,5 +268,6 @@ OPERATIONS = {
     "command.verify": _command("verify"),
     "command.backup": Operation(_backup, False),
     "api.purge": Operation(_purge),
+    "command.purge": Operation(_purge_many, False),
     "task.pdf": Operation(tasks.pdf, False),
 }

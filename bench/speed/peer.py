@@ -1,10 +1,12 @@
 """Ratios against the JSON of the script that measures Graphiti."""
 
 from pathlib import Path
+from typing import Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from bench.results import read_json, share
+from bench.speed.notes import ENTITIES
 from bench.speed.result import Comparison, Ingested, Result
 from kb.errors import Invalid
 from kb.inputs import parse
@@ -22,8 +24,16 @@ class _Read(BaseModel):
     hybrid_tuned: _Timing
 
 
+class _Arguments(BaseModel):
+    """Those that would make its notes other work than ours."""
+
+    entities: int = Field(ENTITIES, ge=ENTITIES, le=ENTITIES)
+    attributes: Literal[False] = False
+
+
 class Peer(BaseModel):
     versions: dict[str, str]
+    arguments: _Arguments = _Arguments()
     ingest: list[Ingested] = []
     reads: list[_Read] = []
 
@@ -33,7 +43,7 @@ def read_peer(path: Path) -> Peer:
     try:
         return parse(Peer, data)
     except Invalid as error:
-        raise Invalid(f"is not the peer's result ({error})", str(path)) from None
+        raise Invalid(f"is not the peer's result for the same work ({error})", str(path)) from None
 
 
 def _cost(work: str, ours: float, peer: float) -> Comparison:
@@ -66,5 +76,6 @@ def _ingest(ours: Ingested, theirs: Ingested) -> list[Comparison]:
         _cost(f"{label}: requests a note", ours.llm_requests_per_doc, theirs.llm_requests_per_doc),
         _cost(f"{label}: prompt tokens a note", ours.prompt_tokens_per_doc, theirs.prompt_tokens_per_doc),
         Comparison(work=f"{label}: notes a second", ours=rates[0], peer=rates[1], ratio=share(*rates)),
-        _cost(f"{label}: wrong ends", *(row.audit.left_open + row.audit.wrong_end_date for row in (ours, theirs))),
+        _cost(f"{label}: wrong ends", ours.audit.wrong_ends, theirs.audit.wrong_ends),
+        _cost(f"{label}: facts missing or extra", ours.audit.wrong_facts, theirs.audit.wrong_facts),
     ]

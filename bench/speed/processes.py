@@ -63,6 +63,10 @@ def peak_megabytes(role: str) -> int | None:
     return max(map(_peak_megabytes, _of(role)), default=None)
 
 
+def own_peak_megabytes() -> int | None:
+    return _peak_megabytes(Path("/proc/self")) or None
+
+
 def processor_seconds(role: str) -> float:
     """Of the processes in that role, and of those that they have outlived."""
     ticks = 0

@@ -66,6 +66,8 @@ def size_lines(size: Size) -> str:
         lines.append(f"  bulk import: {size.statements_a_second:,.0f} statements a second")
     if size.web_peak_mb:
         lines.append(f"  peak memory of the web process: {size.web_peak_mb} MB")
+    if size.tasks_peak_mb:
+        lines.append(f"  peak memory of the process that ran the tasks: {size.tasks_peak_mb} MB")
     entity, bare = (size.operations.get(name) for name in ("api.entity", "api.bare"))
     if entity and bare and entity.p50_ms and bare.p50_ms:
         lines.append(f"  an entity over HTTP costs {entity.p50_ms / bare.p50_ms:.2f} times a bare authenticated view")
@@ -73,14 +75,15 @@ def size_lines(size: Size) -> str:
 
 
 def slowdown(sizes: dict[int, Size]) -> dict[str, float]:
-    """Of the reads and single writes that have a time at both ends, the worst first."""
+    """Of the reads and single writes that ran at both ends, the worst first. Over the limit counts as the limit."""
     if len(sizes) < 2:
         return {}
     small, large = sizes[min(sizes)].operations, sizes[max(sizes)].operations
     ratios = {
-        name: round(timing.p50_ms / before, 2)
+        name: round(after / before, 2)
         for name, timing in large.items()
-        if timing.is_flat and timing.p50_ms and name in small and (before := small[name].p50_ms)
+        if timing.is_flat and name in small and (before := small[name].p50_ms)
+        if (after := 1000 * timing.over_limit if timing.over_limit else timing.p50_ms)
     }
     return dict(sorted(ratios.items(), key=lambda item: -item[1]))
 

@@ -34,6 +34,14 @@ class Audit(BaseModel):
     left_open: int
     wrong_end_date: int
 
+    @property
+    def wrong_facts(self) -> int:
+        return self.missing + self.duplicated + self.invented
+
+    @property
+    def wrong_ends(self) -> int:
+        return self.left_open + self.wrong_end_date
+
 
 class Ingested(BaseModel):
     mode: Mode
@@ -65,6 +73,12 @@ class Read(BaseModel):
     recall_at_10: float | None
     vector_recall_at_10: float | None
 
+    @property
+    def is_wrong(self) -> bool:
+        """A search may miss a fact, as its recall says. No read may give a wrong one."""
+        exact = (self.entity, self.entity_with_quotes)
+        return bool(self.not_valid_at_the_date) or any(read.correct < read.samples for read in exact)
+
 
 class Flown(BaseModel):
     reply_seconds: float
@@ -90,6 +104,8 @@ class Size(BaseModel):
     database_bytes: int = 0
     table_bytes: dict[str, int] = {}
     web_peak_mb: int | None = None
+    # Of the benchmark's own process, which runs the worker's tasks and holds the scripted model too.
+    tasks_peak_mb: int | None = None
     operations: dict[str, Timed] = {}
 
 

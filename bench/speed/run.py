@@ -21,10 +21,10 @@ say = partial(print, flush=True)
 
 
 def run(options: Options) -> int:
-    """The exit status: 1 if an operation failed. Figures of other parts, and of earlier runs, are kept."""
+    """The exit status: 1 if an operation failed or an answer was wrong. Earlier runs' figures are kept."""
     kept = settings.FACTLEDGER_HOME.parent / "speed.json"
     result = Result.model_validate(read_json(kept)) if kept.exists() else Result()
-    result.cores, peer, failures = os.cpu_count(), options.peer and read_peer(options.peer), []
+    result.cores, peer, failures = os.cpu_count(), options.peer and read_peer(options.peer), list[bool]()
 
     def save(line: str) -> None:
         result.slowdown = report.slowdown(result.features)
@@ -34,7 +34,7 @@ def run(options: Options) -> int:
         say(line)
 
     def show(name: str, timing: Timed) -> None:
-        failures.extend([name] * bool(timing.error))
+        failures.append(bool(timing.error or (timing.is_flat and timing.over_limit)))
         save(report.timing_line(name, timing))
 
     # A run asks more questions in a minute than a person may.
@@ -45,14 +45,17 @@ def run(options: Options) -> int:
             result.ingest = []
             for row in ingest.measure(user, endpoint, options):
                 result.ingest.append(row)
+                failures.append(bool(row.audit.wrong_facts or row.audit.wrong_ends))
                 save(report.ingest_lines(row))
         if "flights" in options.parts:
             result.flights = flights.measure(user, endpoint, options.delay)
+            failures.append(not result.flights.upload_outlasted_them)
             save(report.flight_lines(result.flights))
         if "reads" in options.parts:
             result.reads = []
             for size in options.facts or READ_SIZES:
                 result.reads.append(reads.measure(user, size, options.queries, options.profile))
+                failures.append(result.reads[-1].is_wrong)
                 save(report.read_lines(result.reads[-1]))
         if "features" in options.parts:
             for size in options.facts or FEATURE_SIZES:
@@ -60,4 +63,4 @@ def run(options: Options) -> int:
                 features.measure(user, size, result.features.setdefault(size, Size()), options, show)
                 save(report.size_lines(result.features[size]))
             say(report.slowdown_lines(result.slowdown))
-    return int(bool(failures))
+    return int(any(failures))

@@ -1,6 +1,7 @@
 """What an operation of the `features` part works with."""
 
 import random
+from contextlib import nullcontext
 from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import quote
@@ -34,7 +35,8 @@ class Scene:
         return quote(str(getattr(self, name)))
 
     def api(self, name: str, method: str, path: str, body: Json | None = None) -> Any:
-        with self.timed(f"api.{name}"):
+        """It is timed if it has a name."""
+        with self.timed(f"api.{name}") if name else nullcontext():
             return self.http.call(method, self.url("api", path), body)
 
     def command(self, name: str, *arguments: str) -> None:
@@ -45,14 +47,10 @@ class Scene:
         return int(self.api(name, "POST", "actions", body)["id"])
 
     def push(self, name: str, statements: list[Json], year: int = 2026) -> Any:
-        return self.api(name, "POST", "documents", growth.document(f"{name} {uuid4()}", year, statements))
+        return self.api(name, "POST", "documents", growth.document(f"note {uuid4()}", year, statements))
 
     def revert(self, action: int, name: str = "") -> None:
-        """It is timed if it has a name."""
-        if name:
-            self.api(name, "POST", f"actions/{action}/revert")
-        else:
-            self.http.call("POST", self.url("api", f"actions/{action}/revert"))
+        self.api(name, "POST", f"actions/{action}/revert")
 
     def id_of(self, name: str) -> int:
         return find_entities(self.base, moment(self.base), name=name)[0].entity_id

@@ -21,7 +21,7 @@ MOST_PAGES = 500
 _FILLER = "The committee went over the accounts for the quarter and found them to be in good order. " * 5
 
 
-def _sentences(scene: Scene, count: int) -> str:
+def sentences(scene: Scene, count: int) -> str:
     """As the scripted model reads them."""
     employers = (growth.organization(scene.somebody // 50)[0] for _ in range(count))
     return " ".join(f"{scene.person} works for {employer} since 04 May 2026." for employer in employers)
@@ -60,7 +60,7 @@ def pass_over_names(base: Base) -> None:
 
 def note(scene: Scene) -> None:
     Bookmark.objects.update_or_create(base=scene.base, defaults={"seen": scene.base.actions.latest("id").id})
-    body = {"name": f"memo {uuid4()}", "date": "2026-06-01", "text": _sentences(scene, 8)}
+    body = {"name": f"memo {uuid4()}", "date": "2026-06-01", "text": sentences(scene, 8)}
     _read(scene, "task.read_note", scene.api("post_note", "POST", "documents", body)["id"])
     for kind in job_kinds():
         catch_up(kind, "note", scene)
@@ -88,7 +88,7 @@ def govern(scene: Scene) -> None:
 def pdf(scene: Scene) -> None:
     """A page has about 350 words and 2 facts."""
     pages = min(MOST_PAGES, max(1, scene.size // 20))
-    data = pdf_of("\n".join([_FILLER, _sentences(scene, 2), *[_FILLER] * 3]) for _ in range(pages))
+    data = pdf_of("\n".join([_FILLER, sentences(scene, 2), *[_FILLER] * 3]) for _ in range(pages))
     with scene.timed("api.upload_pdf"):
         document = json.loads(scene.http.upload(scene.url("api", "documents"), f"report {uuid4()}.pdf", data))["id"]
     _read(scene, "task.read_pdf", document)

@@ -84,7 +84,7 @@ def test_ratios_compare_rows_of_the_same_size(tmp_path):
     path = tmp_path / "peer.json"
     path.write_text(json.dumps({"versions": {}, "ingest": [row("1-5", 9, 5, 3), row("6-9", 1, 1, 0)]}))
     ours = Result(ingest=[Ingested(**row("1-5", 2, 20, 0))])
-    assert [each.ratio for each in compare(ours, read_peer(path))] == [4.5, 1, 4, None]
+    assert [each.ratio for each in compare(ours, read_peer(path))] == [4.5, 1, 4, None, None]
     path.write_text(ours.model_dump_json())
     with pytest.raises(Invalid, match="not the peer's result"):
         read_peer(path)
