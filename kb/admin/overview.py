@@ -49,7 +49,7 @@ def overview(visit: BaseVisit) -> HttpResponse:
         **_work(visit),
         tokens=charged_today(base),
         panels=overview_panels(visit),
-        upcoming=entries_of(base, list(coming_up(base, today)[:LATEST]), today),
+        upcoming=entries_of(base, list(coming_up(base, today, most=LATEST)), today),
         actions=actions,
         revertible=revertible(visit, actions),
         has_properties=bool(ontology_of(base).properties),

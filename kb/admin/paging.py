@@ -41,6 +41,11 @@ def paged(
     )
 
 
+def rows_needed(request: HttpRequest) -> int:
+    """How far into its list `paged` reads, by default."""
+    return (number_in(request, "page") or 1) * PAGE_SIZE + 1
+
+
 def number_in(request: HttpRequest, parameter: str) -> int | None:
     text = request.GET.get(parameter)
     if not text:

@@ -9,7 +9,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from kb.admin.fact_rows import FactRow, fact_rows
-from kb.admin.paging import number_in, paged
+from kb.admin.paging import number_in, paged, rows_needed
 from kb.admin.visits import BaseVisit, base_page
 from kb.ask.upcoming import DAYS, MOST_DAYS, coming_up, describe_upcoming
 from kb.errors import Invalid
@@ -40,7 +40,7 @@ def upcoming(visit: BaseVisit) -> HttpResponse:
     days, today = number_in(visit.request, "days") or DAYS, timezone.localdate()
     if days > MOST_DAYS:
         raise Invalid(_("must be at most %(days)d") % {"days": MOST_DAYS}, "days")
-    listed = paged(visit.request, coming_up(visit.base, today, days))
+    listed = paged(visit.request, coming_up(visit.base, today, days, rows_needed(visit.request)))
     entries = entries_of(visit.base, listed.rows, today)
     return visit.render("coming_up", _("Coming up"), page=listed, entries=entries, days=days, spans=SPANS)
 

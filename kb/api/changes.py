@@ -59,7 +59,7 @@ class ComingUp(BaseEndpoint):
         query = self.query(UpcomingQuery)
         first = period(query.start).first if query.start else timezone.localdate()
         end = query.offset + query.limit
-        rows = list(upcoming.coming_up(self.base, first, query.days)[query.offset : end + 1])
+        rows = list(upcoming.coming_up(self.base, first, query.days, end + 1)[query.offset :])
         following = self.link_with(start=first.isoformat(), offset=str(end)) if len(rows) > query.limit else None
         return Response({"results": upcoming.describe_upcoming(self.base, rows[: query.limit]), "next": following})
 

@@ -26,15 +26,15 @@ class Upcoming(TypedDict):
     fact: FactView
 
 
-def coming_up(base: Base, first: date, days: int = DAYS) -> QuerySet[Any, Any]:
-    """Rows of (day, fact id, kind), soonest first, from `first` through that many days after it."""
+def coming_up(base: Base, first: date, days: int = DAYS, most: int | None = None) -> QuerySet[Any, Any]:
+    """The soonest rows of (day, fact id, kind), from `first` through that many days after it."""
     last = first + timedelta(days=min(days, (date.max - first).days))
     properties = ontology_of(base).properties.values()
     events = [one.key for one in properties if one.temporal == "event"]
     stated = Fact.objects.current().filter(base=base, derived=False)
 
-    def marked(facts: Any, day: Any, kind: Any) -> Any:
-        return facts.annotate(day=day, fact=F("id"), kind=kind).values_list("day", "fact", "kind")
+    def marked(facts: Any, day: Any, kind: str) -> Any:
+        return facts.annotate(day=day, fact=F("id"), kind=Value(kind)).values_list("day", "fact", "kind")
 
     starts = stated.filter(holds_from__range=(first, last)).exclude(valid_from="")
     ends = stated.filter(holds_to__range=(first, last)).exclude(Q(valid_to=UNKNOWN) | Q(property__in=events))
@@ -50,14 +50,16 @@ def coming_up(base: Base, first: date, days: int = DAYS) -> QuerySet[Any, Any]:
     # A date that was replaced before it came is not due.
     still_stands = Q(holds_to=None) | Q(holds_to__gte=F("day")) | Q(property__in=events)
     due = stated.filter(HAS_A_DATE_VALUE, property__in=dated, value__in=[*spelled, *coarse], holds_from__isnull=False)
-    rows: QuerySet[Any, Any] = marked(
-        starts, F("holds_from"), Case(When(property__in=events, then=Value("happens")), default=Value("starts"))
-    ).union(
-        marked(ends, F("holds_to"), Value("ends")),
-        marked(due, due_day, Value("due")).filter(still_stands),
-        all=True,
+    kinds = (
+        marked(starts.exclude(property__in=events), F("holds_from"), "starts"),
+        marked(starts.filter(property__in=events), F("holds_from"), "happens"),
+        marked(ends, F("holds_to"), "ends"),
+        marked(due, due_day, "due").filter(still_stands),
     )
-    return rows.order_by("day", "kind", "fact")
+    # Each kind is cut short by itself, so that a day on which a whole payroll changes is not read through.
+    one, *others = (kind.order_by("day", "fact")[:most] for kind in kinds)
+    rows: QuerySet[Any, Any] = one.union(*others, all=True)
+    return rows.order_by("day", "kind", "fact")[:most]
 
 
 def describe_upcoming(base: Base, rows: Sequence[Any], quotes: int = EVIDENCE_SHOWN) -> list[Upcoming]:

@@ -112,14 +112,14 @@ class Fact(Recorded):
                 fields=["base", "recorded_to", "id"], condition=Q(recorded_to__isnull=False), name="fact_closed"
             ),
             *(
-                models.Index(fields=["base", column], condition=Q(recorded_to=None) & condition, name=name)
-                for name, column, condition in (
-                    ("fact_starts", "holds_from", ~Q(valid_from="")),
-                    ("fact_ends", "holds_to", Q(holds_to__isnull=False)),
-                    ("fact_due", "value", HAS_A_DATE_VALUE),
-                    ("fact_doubtful", "id", Q(confidence__lt=0.75, stale=False, derived=False)),
-                    ("fact_disputed", "id", Q(disputed=True)),
-                    ("fact_stale", "id", Q(stale=True, derived=False)),
+                models.Index(fields=["base", *columns], condition=Q(recorded_to=None) & condition, name=name)
+                for name, columns, condition in (
+                    ("fact_starts", ["holds_from", "id"], ~Q(valid_from="")),
+                    ("fact_ends", ["holds_to", "id"], Q(holds_to__isnull=False)),
+                    ("fact_due", ["value"], HAS_A_DATE_VALUE),
+                    ("fact_doubtful", ["id"], Q(confidence__lt=0.75, stale=False, derived=False)),
+                    ("fact_disputed", ["id"], Q(disputed=True)),
+                    ("fact_stale", ["id"], Q(stale=True, derived=False)),
                 )
             ),
         ]
