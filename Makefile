@@ -43,10 +43,10 @@ release-backup: install-dev
 	.venv/bin/python -m pytest --quiet tests/releases/record.py
 
 install: $(FETCHED_UV)
-	$(UV) sync --frozen --inexact --no-dev
+	$(UV) sync --frozen --inexact --compile-bytecode --no-dev
 
 install-dev: $(FETCHED_UV)
-	$(UV) sync --frozen --inexact
+	$(UV) sync --frozen --inexact --compile-bytecode
 
 .uv/bin/uv:
 	@$(PYTHON) -c 'import sys; sys.version_info < (3, 11) and sys.exit("Factledger needs Python 3.11 or later. Name one with PYTHON=.")'
