@@ -20,7 +20,8 @@ services:
     restart: unless-stopped
     # As the embedded server runs. A failed statement holds documents' text, so it stays out of the log.
     command: >-
-      postgres -c shared_buffers=512MB -c log_min_error_statement=panic -c log_error_verbosity=terse
+      postgres -c shared_buffers=512MB -c maintenance_work_mem=256MB
+      -c log_min_error_statement=panic -c log_error_verbosity=terse
     shm_size: 512m
     environment:
       POSTGRES_USER: factledger

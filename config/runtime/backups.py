@@ -179,8 +179,6 @@ def _run(program: str, *options: str, **streams: Any) -> None:
     password = {"PGPASSWORD": address.pop("password")} if "password" in address else {}
     path = str(installed_programs(settings.FACTLEDGER_CACHE) / program)
     command = [path, "-w", "-d", make_conninfo(**address), *options]
-    # Building a vector index takes many times as long once it outgrows this memory.
-    variables = {"PGOPTIONS": "-c maintenance_work_mem=256MB"} | dict(os.environ) | password
-    done = subprocess.run(command, env=variables, stderr=subprocess.PIPE, text=True, **streams)
+    done = subprocess.run(command, env=os.environ | password, stderr=subprocess.PIPE, text=True, **streams)
     if done.returncode:
         raise Invalid(done.stderr.strip() or f"{program} was killed.")

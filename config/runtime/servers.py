@@ -67,6 +67,8 @@ class Postgres(Server):
         options = ["-D", _as_seen_from_inside(self._data), "-k", str(sockets), "-p", str(DATABASE_PORT)]
         # Room for the vectors of 100,000 facts and their index. Memory is taken only as it fills.
         options.append("--shared_buffers=512MB")
+        # A restore takes many times as long once a vector index that it builds outgrows this.
+        options.append("--maintenance_work_mem=256MB")
         # A failed statement holds documents' text, which no purge could take out of the log.
         options += ["--log_min_error_statement=panic", "--log_error_verbosity=terse"]
         self._launch([programs / "postgres", *options, "--listen_addresses="], self._data)
